@@ -1,0 +1,1 @@
+//! A workbench that measures Bloom filters against exact theory.

@@ -1,0 +1,1 @@
+//! Batch-first Bloom filters and hashes behind one trait.

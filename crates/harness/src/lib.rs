@@ -1,0 +1,1 @@
+//! Plans and runs bloomlab's measurements.
