@@ -1,5 +1,30 @@
 //! Exact false-positive rates of Bloom filters, with intervals and verdicts.
+//!
+//! ```
+//! use bloomlab_theory::{Formula, Model};
+//!
+//! let exact = Formula::new(Model::Exact, 128, 9).rate(10);
+//! let textbook = Formula::new(Model::Textbook, 128, 9).rate(10);
+//! assert!(exact > 1.1 * textbook);
+//! ```
+//!
+//! All arithmetic goes through `libm`, so results have the same bits on every platform.
 
+mod effects;
+mod formula;
+mod interval;
+mod occupancy;
+mod sampling;
+mod sizing;
+mod variance;
 mod verdict;
 
+pub use effects::{
+    double_hashing_excess, hash_floor, implied_hash_bits, lost_by_clearing, with_hash_floor,
+    wrongly_dropped,
+};
+pub use formula::{Formula, MAX_BITS, MAX_K, Model};
+pub use interval::{Confidence, Counts, Interval};
+pub use sampling::{LOOKS, MIN_TRIALS, Sampling, SamplingRequest};
+pub use sizing::{Geometry, Request, Shape, Size, SizingError, bits_for, first_where};
 pub use verdict::{TOLERANCE, TargetMet, Verdict};
