@@ -139,19 +139,24 @@ impl<'a> Keys<'a> {
         match *self {
             Keys::Unsigned(values) => Keys::Unsigned(&values[range]),
             Keys::Signed(values) => Keys::Signed(&values[range]),
-            Keys::Bytes(ByteKeys { bytes, offsets }) => Keys::Bytes(ByteKeys {
-                bytes,
-                offsets: &offsets[range.start..=range.end],
-            }),
+            Keys::Bytes(ByteKeys { bytes, offsets }) => {
+                Keys::Bytes(ByteKeys { bytes, offsets: &offsets[range.start..=range.end] })
+            }
         }
     }
 
     /// The batch in parts of at most `size` keys.
     pub fn chunks(self, size: usize) -> impl Iterator<Item = Keys<'a>> {
         let len = self.len();
-        (0..len)
-            .step_by(size)
-            .map(move |start| self.slice(start..len.min(start + size)))
+        (0..len).step_by(size).map(move |start| self.slice(start..len.min(start + size)))
+    }
+
+    /// Whether the keys are integers or byte strings.
+    pub fn kind(&self) -> KeyKind {
+        match self {
+            Keys::Unsigned(_) | Keys::Signed(_) => KeyKind::Int,
+            Keys::Bytes(_) => KeyKind::Text,
+        }
     }
 
     /// The bit patterns of integer keys.
@@ -170,6 +175,7 @@ impl<'a> Keys<'a> {
 pub struct KeyBuf {
     pub(crate) holds: Holds,
     pub(crate) ints: Vec<u64>,
+    /// May run on past the last offset: generators keep their slack from batch to batch.
     pub(crate) bytes: Vec<u8>,
     pub(crate) offsets: Vec<usize>,
 }
@@ -202,13 +208,21 @@ impl KeyBuf {
             }
             Key::Bytes(bytes) => {
                 self.holds = Holds::Bytes;
-                if self.offsets.is_empty() {
-                    self.offsets.push(0);
+                match self.offsets.last() {
+                    Some(&end) => self.bytes.truncate(end),
+                    None => self.offsets.push(0),
                 }
                 self.bytes.extend_from_slice(bytes);
                 self.offsets.push(self.bytes.len());
             }
         }
+    }
+
+    /// Makes this a batch of `len` unsigned integers, for the caller to overwrite.
+    pub(crate) fn unsigned_slots(&mut self, len: usize) -> &mut [u64] {
+        self.holds = Holds::Unsigned;
+        self.ints.resize(len, 0);
+        &mut self.ints
     }
 
     /// The keys held.

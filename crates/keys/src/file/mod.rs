@@ -1,0 +1,31 @@
+//! Key files.
+//!
+//! Reading is a pipeline: [`input`] unpacks and decodes, [`lines`] splits, [`layout`] decides
+//! between lines and a table, [`rows`] and [`table`] pick out a column, and [`collect`] stores
+//! the keys and removes repeats.
+
+mod collect;
+mod column;
+mod index;
+mod input;
+mod key_file;
+mod layout;
+mod lines;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod problem;
+mod read;
+mod rows;
+mod source;
+mod table;
+
+pub use key_file::{KeyFile, ReadCounts};
+pub use problem::FileProblem;
+pub use read::ReadOptions;
+pub(crate) use source::{FileSource, NonMembers};
+
+/// The longest key: 1 MiB.
+pub const MAX_KEY_BYTES: usize = 1 << 20;
+
+/// The longest line, or row of a table with all its columns: 8 MiB.
+pub const MAX_ROW_BYTES: usize = 8 << 20;

@@ -1,0 +1,168 @@
+//! Reading one column of a Parquet file.
+
+use std::fs::File;
+use std::io::Read;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use parquet::basic::{ConvertedType, Type as PhysicalType};
+use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
+use parquet::data_type::DataType;
+use parquet::errors::ParquetError;
+use parquet::file::reader::{ChunkReader, FileReader, SerializedFileReader};
+use parquet::schema::types::{ColumnDescriptor, SchemaDescriptor};
+
+use super::collect::{Collector, make_room};
+use super::input::{Stream, is_standard_input};
+use super::lines::trim;
+use super::problem::excerpt;
+use super::{FileProblem, ReadOptions, column};
+use crate::Key;
+
+const BATCH_ROWS: usize = 1024;
+
+/// Collects the chosen column of the Parquet file that `stream` reads from `path`.
+pub(super) fn read(
+    stream: Stream,
+    path: &Path,
+    options: &ReadOptions,
+    keys: &mut Collector,
+) -> Result<(), FileProblem> {
+    // The decoders index by lengths found in the file, and panic on some damaged ones.
+    catch_unwind(AssertUnwindSafe(|| match reopen(path) {
+        Some(file) => read_file(file, options, keys),
+        None => read_file(spool(stream, keys)?, options, keys),
+    }))
+    .unwrap_or_else(|_| Err(damaged("a page cannot be decoded")))
+}
+
+/// The file itself, unless the Parquet data came through a pipe or out of an archive.
+fn reopen(path: &Path) -> Option<File> {
+    if is_standard_input(path) || !path.is_file() {
+        return None;
+    }
+    let (mut file, mut magic) = (File::open(path).ok()?, [0; 4]);
+    file.read_exact(&mut magic).ok()?;
+    (&magic == b"PAR1").then_some(file)
+}
+
+/// Parquet's directory is at its end, so a stream has to be held whole.
+fn spool(mut stream: Stream, keys: &mut Collector) -> Result<bytes::Bytes, FileProblem> {
+    const STEP: usize = 1 << 16;
+    let mut data = Vec::new();
+    loop {
+        make_room(&mut data, STEP)?;
+        match stream.by_ref().take(STEP as u64).read_to_end(&mut data)? {
+            0 => return Ok(data.into()),
+            len => keys.charge(len as u64)?,
+        }
+    }
+}
+
+fn read_file(
+    data: impl ChunkReader + 'static,
+    options: &ReadOptions,
+    keys: &mut Collector,
+) -> Result<(), FileProblem> {
+    let file = SerializedFileReader::new(data)?;
+    let schema = file.metadata().file_metadata().schema_descr();
+    let position = choose_column(schema, options.column.as_deref())?;
+    let column = schema.column(position);
+    check_holds_keys(&column)?;
+    let is_unsigned =
+        matches!(column.converted_type(), ConvertedType::UINT_32 | ConvertedType::UINT_64);
+    let groups = file.metadata().row_groups().iter();
+    let chunk_sizes = groups.map(|group| group.column(position).uncompressed_size());
+    // One page is unpacked at a time, and it can be as large as its chunk.
+    keys.charge(chunk_sizes.max().unwrap_or(0).unsigned_abs())?;
+
+    for group in 0..file.num_row_groups() {
+        match file.get_row_group(group)?.get_column_reader(position)? {
+            ColumnReader::Int32ColumnReader(reader) if is_unsigned => {
+                read_chunk(reader, keys, |&v| Key::Unsigned((v as u32).into()))
+            }
+            ColumnReader::Int32ColumnReader(reader) => {
+                read_chunk(reader, keys, |&v| Key::Signed(v.into()))
+            }
+            ColumnReader::Int64ColumnReader(reader) if is_unsigned => {
+                read_chunk(reader, keys, |&v| Key::Unsigned(v as u64))
+            }
+            ColumnReader::Int64ColumnReader(reader) => {
+                read_chunk(reader, keys, |&v| Key::Signed(v))
+            }
+            ColumnReader::ByteArrayColumnReader(reader) => {
+                read_chunk(reader, keys, |v| byte_key(&column, v.data()))
+            }
+            ColumnReader::FixedLenByteArrayColumnReader(reader) => {
+                read_chunk(reader, keys, |v| byte_key(&column, v.data()))
+            }
+            _ => Err(damaged("a chunk's type differs from its column's")),
+        }?;
+    }
+    Ok(())
+}
+
+fn choose_column(schema: &SchemaDescriptor, wanted: Option<&str>) -> Result<usize, FileProblem> {
+    let paths: Vec<_> = schema.columns().iter().map(|c| c.path().string()).collect();
+    let names: Vec<_> = paths.iter().map(String::as_bytes).collect();
+    match wanted {
+        Some(wanted) => column::find(wanted, &names),
+        None if names.len() == 1 => Ok(0),
+        None => Err(FileProblem::ColumnNeeded {
+            columns: column::printable(names.into_iter()),
+            has_lines: false,
+        }),
+    }
+}
+
+fn check_holds_keys(column: &ColumnDescriptor) -> Result<(), FileProblem> {
+    let holds = match column.physical_type() {
+        _ if column.max_rep_level() > 0 => "lists",
+        _ if column.converted_type() == ConvertedType::DECIMAL => "decimals",
+        PhysicalType::BOOLEAN => "booleans",
+        PhysicalType::FLOAT | PhysicalType::DOUBLE => "floating-point numbers",
+        PhysicalType::INT96 => "96-bit timestamps",
+        _ => return Ok(()),
+    };
+    Err(FileProblem::UnsuitableColumn { name: excerpt(column.path().string().as_bytes()), holds })
+}
+
+/// Strings are trimmed as in any table. In binary values, such as digests, every byte counts.
+fn byte_key<'a>(column: &ColumnDescriptor, value: &'a [u8]) -> Key<'a> {
+    match column.converted_type() {
+        ConvertedType::UTF8 => Key::Bytes(trim(value)),
+        _ => Key::Bytes(value),
+    }
+}
+
+fn read_chunk<T: DataType>(
+    mut reader: ColumnReaderImpl<T>,
+    keys: &mut Collector,
+    as_key: impl Fn(&T::T) -> Key,
+) -> Result<(), FileProblem> {
+    let (mut levels, mut values) = (Vec::new(), Vec::new());
+    loop {
+        levels.clear();
+        values.clear();
+        let (rows, ..) = reader.read_records(BATCH_ROWS, Some(&mut levels), None, &mut values)?;
+        if rows == 0 {
+            return Ok(());
+        }
+        for value in &values {
+            as_key(value).with_text(|text| keys.push(text))?;
+        }
+        for _null in values.len()..rows {
+            keys.push(b"")?;
+        }
+    }
+}
+
+fn damaged(detail: &str) -> FileProblem {
+    FileProblem::Damaged { format: "Parquet", detail: detail.to_owned() }
+}
+
+impl From<ParquetError> for FileProblem {
+    fn from(error: ParquetError) -> Self {
+        damaged(&error.to_string())
+    }
+}
