@@ -154,9 +154,11 @@ impl Sample {
             if !splits || column::matches(wanted, row.cells()).is_empty() {
                 return None;
             }
-            // Below several rows as full as itself, it is data that happens to equal the name.
-            let as_full = |above: &&Row| row.filled() > 1 && above.filled() == row.filled();
-            if self.rows[..at].iter().rev().take_while(as_full).count() > 2 {
+            // Below rows as full as itself, it is data that happens to equal the name. Titles
+            // often have two cells ("Exported by,Ann"), so a narrow table gets some leeway.
+            let as_full = |above: &&Row| row.filled() > 1 && above.filled() >= row.filled();
+            let leeway = if row.filled() == 2 { 2 } else { 0 };
+            if self.rows[..at].iter().rev().take_while(as_full).count() > leeway {
                 return None;
             }
             let matching = (self.rows.get(at + 1)).is_none_or(|next| next.width() == row.width());

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use parquet::basic::{ConvertedType, Type as PhysicalType};
+use parquet::basic::{Compression, ConvertedType, Type as PhysicalType};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
 use parquet::errors::ParquetError;
@@ -72,7 +72,15 @@ fn read_file(
     let is_unsigned =
         matches!(column.converted_type(), ConvertedType::UINT_32 | ConvertedType::UINT_64);
     let groups = file.metadata().row_groups().iter();
-    let chunk_sizes = groups.map(|group| group.column(position).uncompressed_size());
+    let chunks = groups.map(|group| group.column(position));
+    let mut codecs = chunks.clone().map(|chunk| chunk.compression());
+    if codecs.any(|codec| matches!(codec, Compression::BROTLI(_) | Compression::LZO)) {
+        return Err(FileProblem::Unsupported {
+            format: "Parquet packed with Brotli or LZO",
+            fix: "write it again with Snappy or zstd",
+        });
+    }
+    let chunk_sizes = chunks.map(|chunk| chunk.uncompressed_size());
     // One page is unpacked at a time, and it can be as large as its chunk.
     keys.charge(chunk_sizes.max().unwrap_or(0).unsigned_abs())?;
 
