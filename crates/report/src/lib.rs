@@ -1,1 +1,50 @@
 //! Charts, Markdown and HTML from bloomlab's results.
+//!
+//! Rows become findings (`findings`) and charts (`chart`), both plain values. They are put into one
+//! `document`, which is written as Markdown and as HTML, while `draw` turns each chart into SVG and
+//! PNG. Nothing here touches the disk, and the same input always gives the same bytes.
+//!
+//! ```
+//! use bloomlab_results::{Row, Run};
+//!
+//! let files = bloomlab_report::render(&Run::default(), &[Row::default()])?;
+//! assert!(files.iter().any(|file| file.name == "index.html"));
+//! # Ok::<(), bloomlab_report::Error>(())
+//! ```
+
+mod accuracy;
+mod command;
+mod document;
+mod facet;
+mod findings;
+pub mod format;
+mod group;
+mod index;
+mod prose;
+mod sections;
+mod speed;
+mod table;
+
+pub use accuracy::render;
+pub use index::{IndexEntry, render_index};
+pub use speed::render_speed;
+
+/// One file of a report folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct File {
+    /// Its name, without any folder.
+    pub name: String,
+    /// Its contents.
+    pub bytes: Vec<u8>,
+}
+
+/// Why a report could not be made. No rows, however odd, cause this.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The drawing library failed.
+    #[error("could not draw a chart: {0}")]
+    Draw(String),
+    /// The image encoder failed.
+    #[error("could not encode a chart as PNG: {0}")]
+    Png(#[from] png::EncodingError),
+}

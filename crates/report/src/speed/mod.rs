@@ -1,0 +1,181 @@
+//! The report on timings.
+
+mod findings;
+
+use bloomlab_results::{Machine, Mode, Operation, Run, SpeedRow, Study};
+
+use crate::document::{Cell, Span, led_by};
+use crate::group::group_by;
+use crate::table::{self, Column};
+use crate::{Error, File, format, prose, sections};
+
+/// The files of a speed report: `README.md`, `index.html`, and each chart as SVG and PNG.
+pub fn render_speed(run: &Run, rows: &[SpeedRow]) -> Result<Vec<File>, Error> {
+    let machine = run.machine.clone().unwrap_or_default();
+    let timings: Vec<&SpeedRow> = rows.iter().collect();
+    let mut page = sections::opening(run, findings::conclude(&timings, &machine));
+    //CHARTS
+    page.section("Results", table::results(rows, &columns(), |_| false));
+    sections::closing(&mut page, run, method(&machine));
+    Ok(page.into_files())
+}
+
+fn columns() -> Vec<Column<SpeedRow>> {
+    let (setting, outcome) = (Column::<SpeedRow>::setting, Column::<SpeedRow>::outcome);
+    vec![
+        setting("Study", |row| {
+            row.study.map(|study| Cell::text(study_name(study)))
+        }),
+        setting("Backend", |row| {
+            has_filter(row).then(|| Cell::text(&row.backend))
+        }),
+        setting("Hash", |row| row.hash.as_ref().map(Cell::text)),
+        setting("Keys", |row| Some(Cell::text(&row.keys))),
+        setting("Key bytes", |row| {
+            Some(Cell::number(row.key_bytes, format::number(row.key_bytes)))
+        }),
+        setting("n", |row| has_filter(row).then(|| table::exact(row.n))),
+        setting("Size", |row| {
+            has_filter(row).then(|| Cell::number(row.m as f64, size(row)))
+        }),
+        setting("k", |row| {
+            has_filter(row).then(|| table::exact(row.k.into()))
+        }),
+        setting("Operation", |row| {
+            Some(Cell::text(operation_name(row.operation)))
+        }),
+        setting("Mode", |row| Some(Cell::text(mode_name(row.mode)))),
+        setting("Threads", |row| Some(table::exact(row.threads as u64))),
+        outcome("ns per key", |row| Some(table::number(row.ns_per_key))),
+        outcome("Quartiles", |row| {
+            Some(Cell::number(row.spread, quartiles(row)))
+        }),
+        outcome("Rate in theory", |row| {
+            has_filter(row).then(|| table::rate(row.theory_fpr))
+        }),
+        setting("Repeats", |row| Some(table::exact(row.repeats.into()))),
+    ]
+}
+
+fn method(machine: &Machine) -> Vec<Vec<Span>> {
+    let caches = match machine.caches.is_empty() {
+        true => "unknown".into(),
+        false => prose::list(caches(machine).map(|(_, name)| name)),
+    };
+    vec![
+        led_by(
+            "Machine.",
+            format!(
+                "{}, {}, SIMD level {}, huge pages: {}. Data caches: {caches}. The timings hold for this machine only.",
+                machine.cpu,
+                prose::counted(machine.cores, "core"),
+                machine.simd,
+                machine.pages
+            ),
+        ),
+        led_by(
+            "Timing.",
+            "Each figure is the median of the repeats, with hashing and without key generation. \
+            The quartiles show how much the repeats varied; they are not a confidence interval.",
+        ),
+        led_by(
+            "Operations.",
+            "An insert adds a member, a hit looks one up, and a miss looks up a key that is not a member.",
+        ),
+        led_by(
+            "Modes.",
+            "Single makes one call for each key. Batch makes one call for many keys and answers \
+            for each. Count returns only a total.",
+        ),
+        led_by(
+            "Rates.",
+            "They come from each layout's formula. This report does not measure them.",
+        ),
+    ]
+}
+
+/// Each cache's size in bytes, and its name with that size.
+fn caches(machine: &Machine) -> impl Iterator<Item = (u64, String)> {
+    (1..)
+        .zip(&machine.caches)
+        .map(|(level, &bytes)| (bytes, format!("L{level} {}", format::bytes(bytes))))
+}
+
+fn has_filter(row: &SpeedRow) -> bool {
+    row.operation != Operation::Hash
+}
+
+fn size(row: &SpeedRow) -> String {
+    format::bytes(row.m.div_ceil(8))
+}
+
+fn quartiles(row: &SpeedRow) -> String {
+    format::span(row.ns_low, row.ns_high, format::ratio)
+}
+
+fn operation_name(operation: Operation) -> &'static str {
+    match operation {
+        Operation::Insert => "insert",
+        Operation::Hit => "hit",
+        Operation::Miss => "miss",
+        Operation::Hash => "hash",
+    }
+}
+
+fn mode_name(mode: Mode) -> &'static str {
+    match mode {
+        Mode::Single => "single",
+        Mode::Batch => "batch",
+        Mode::Count => "count",
+    }
+}
+
+fn study_name(study: Study) -> &'static str {
+    match study {
+        Study::Size => "size",
+        Study::HashCost => "hash-cost",
+        Study::Threads => "threads",
+        Study::Frontier => "frontier",
+    }
+}
+
+/// What was timed: the backend, or the hash if there was no filter.
+fn subject(row: &SpeedRow) -> &str {
+    row.hash
+        .as_deref()
+        .filter(|_| !has_filter(row))
+        .unwrap_or(&row.backend)
+}
+
+/// The rows that no other beats in both time and rate, fastest first.
+fn frontier<'a>(rows: &[&'a SpeedRow]) -> Vec<&'a SpeedRow> {
+    let mut rows = rows.to_vec();
+    rows.sort_by(|a, b| {
+        a.ns_per_key
+            .total_cmp(&b.ns_per_key)
+            .then(a.theory_fpr.total_cmp(&b.theory_fpr))
+    });
+    let mut lowest = f64::INFINITY;
+    rows.retain(|row| {
+        let improves = row.theory_fpr < lowest;
+        lowest = lowest.min(row.theory_fpr);
+        improves
+    });
+    rows
+}
+
+/// The number of keys and the memory for each, to the nearest bit.
+fn memory(row: &SpeedRow) -> String {
+    format!(
+        "n = {} and about {:.0} bits per key",
+        format::count(row.n),
+        row.m as f64 / row.n as f64
+    )
+}
+
+/// The groups of rows that did the same work in the same memory.
+fn comparable<'a>(rows: &[&'a SpeedRow]) -> Vec<Vec<&'a SpeedRow>> {
+    group_by(rows.iter().copied(), |row| {
+        (memory(row), row.operation, row.mode, row.threads)
+    })
+}
