@@ -1,11 +1,11 @@
 //! The report on false-positive rates.
 
-use bloomlab_results::{Row, Run, TOLERANCE, TargetMet};
+use bloomlab_results::{Row, Run, TOLERANCE};
 
 use crate::document::{Block, Cell, Span, led_by};
 use crate::findings::{self, fails};
 use crate::table::{self, Column};
-use crate::{Error, File, format, prose, sections};
+use crate::{Error, File, chart, draw, format, prose, sections};
 
 /// The files of an accuracy report: `README.md`, `index.html`, and each chart as SVG and PNG.
 ///
@@ -16,13 +16,14 @@ pub fn render(run: &Run, rows: &[Row]) -> Result<Vec<File>, Error> {
     page.section(
         "Diagnoses",
         Block::list(
-            findings::diagnoses(&cells)
-                .iter()
-                .map(|found| led_by(&found.claim, &found.support)),
+            findings::diagnoses(&cells).iter().map(|found| led_by(&found.claim, &found.support)),
         ),
     );
-    //CHARTS
-    let notable = |row: &Row| fails(row) || row.target_met == Some(TargetMet::No);
+    page.section(
+        "Charts",
+        draw::figures(chart::for_rows(&run.experiment, &cells), &sections::stamp(run))?,
+    );
+    let notable = |row: &Row| fails(row) || findings::misses_target(row);
     page.section("Results", table::results(rows, &columns(), notable));
     sections::closing(&mut page, run, method(run, rows));
     page.blocks.push(Block::Paragraph(vec![
@@ -45,68 +46,41 @@ fn columns() -> Vec<Column<Row>> {
         setting("m", |row| Some(table::exact(row.m))),
         setting("Bits per key", |row| Some(table::number(row.bits_per_key))),
         setting("k", |row| Some(table::exact(row.k.into()))),
-        outcome("Measured", |row| {
-            Some(Cell::number(cited_rate(row), format::measured(row)))
-        }),
-        outcome("95% interval", |row| {
-            Some(Cell::number(row.fpr_high, format::interval(row)))
-        }),
+        outcome("Measured", |row| Some(Cell::number(cited_rate(row), format::measured(row)))),
+        outcome("95% interval", |row| Some(Cell::number(row.fpr_high, format::interval(row)))),
         outcome("Theory", |row| Some(table::rate(row.theory_fpr))),
         outcome("Measured / theory", |row| {
             let text = format::multiple(row, row.theory_fpr)?;
             Some(Cell::number(cited_rate(row) / row.theory_fpr, text))
         }),
         outcome("Verdict", |row| {
-            let scope = if row.these_keys_only {
-                " (these keys only)"
-            } else {
-                ""
-            };
+            let scope = if row.these_keys_only { " (these keys only)" } else { "" };
             Some(judgement(row.verdict.name(), scope))
         }),
-        setting("Target", |row| {
-            row.target_fpr
-                .map(|p| Cell::number(p, format::round_rate(p)))
-        }),
-        outcome("Target met", |row| {
-            row.target_met.map(|met| judgement(met.name(), ""))
-        }),
-        outcome("Members lost", |row| {
-            (row.false_negatives > 0).then(|| table::rate(row.fnr))
-        }),
+        setting("Target", |row| row.target_fpr.map(|p| Cell::number(p, format::round_rate(p)))),
+        outcome("Target met", |row| row.target_met.map(|met| judgement(met.name(), ""))),
+        outcome("Members lost", |row| (row.false_negatives > 0).then(|| table::rate(row.fnr))),
         outcome("Lost in theory", |row| row.theory_fnr.map(table::rate)),
-        outcome("Diagnosis", |row| {
-            row.diagnosis.map(|cause| Cell::text(cause.name()))
-        }),
+        outcome("Diagnosis", |row| row.diagnosis.map(|cause| Cell::text(cause.name()))),
         outcome("Textbook", |row| row.textbook_fpr.map(table::rate)),
         outcome("Trials", |row| Some(table::count(row.trials))),
         outcome("Queries", |row| Some(table::count(row.queries))),
         outcome("Estimate (fill only)", |row| {
-            row.fill_fpr
-                .filter(|&p| p > 0.0 && findings::is_undecided(row))
-                .map(table::rate)
+            row.fill_fpr.filter(|&p| p > 0.0 && findings::is_undecided(row)).map(table::rate)
         }),
         outcome("Queries needed", |row| {
-            row.queries_needed
-                .map(|n| Cell::number(n, findings::queries(n)))
+            row.queries_needed.map(|n| Cell::number(n, findings::queries(n)))
         }),
     ]
 }
 
 /// The number that the table shows for a row's rate.
 fn cited_rate(row: &Row) -> f64 {
-    if format::is_upper_bound(row) {
-        row.fpr_high
-    } else {
-        row.fpr
-    }
+    if format::is_upper_bound(row) { row.fpr_high } else { row.fpr }
 }
 
 fn judgement(name: &'static str, scope: &str) -> Cell {
-    Cell {
-        class: Some(name),
-        ..Cell::text(format!("{name}{scope}"))
-    }
+    Cell { class: Some(name), ..Cell::text(format!("{name}{scope}")) }
 }
 
 fn method(run: &Run, rows: &[Row]) -> Vec<Vec<Span>> {

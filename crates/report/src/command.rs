@@ -22,37 +22,20 @@ pub fn reproduce(run: &Run) -> String {
         });
         command.grid(&grid);
     } else {
-        let folder = if experiment.name.starts_with('-') {
-            "./"
-        } else {
-            ""
-        };
-        let extension = if run.origin == Origin::File {
-            ".toml"
-        } else {
-            ""
-        };
+        let folder = if experiment.name.starts_with('-') { "./" } else { "" };
+        let extension = if run.origin == Origin::File { ".toml" } else { "" };
         command.word("sweep");
         command.word(&format!("{folder}{}{extension}", experiment.name));
         if run.quick {
             command.word("--quick");
         }
     }
-    if experiment
-        .grids
-        .iter()
-        .any(|grid| grid.backend.iter().any(|name| name == "exec"))
-    {
+    if experiment.grids.iter().any(|grid| grid.backend.iter().any(|name| name == "exec")) {
         // The program is never saved with a run, so the reader has to fill it in.
         command.0 += " --exec 'COMMAND'";
     }
     command.flag("seed", [experiment.seed]);
-    command.flag(
-        "shard",
-        run.shard
-            .iter()
-            .map(|shard| format!("{}/{}", shard.index, shard.count)),
-    );
+    command.flag("shard", run.shard.iter().map(|shard| format!("{}/{}", shard.index, shard.count)));
     command.0
 }
 
@@ -61,16 +44,9 @@ struct Command(String);
 impl Command {
     fn grid(&mut self, grid: &Grid) {
         let file = |name: &String| {
-            if name == "stdin" {
-                "-".into()
-            } else {
-                name.clone()
-            }
+            if name == "stdin" { "-".into() } else { name.clone() }
         };
-        self.flag(
-            "backend",
-            grid.backend.iter().filter(|name| *name != "exec"),
-        );
+        self.flag("backend", grid.backend.iter().filter(|name| *name != "exec"));
         self.flag("hash", &grid.hash);
         self.flag("keys", grid.keys.iter().map(file));
         self.flag("probes", grid.probes.iter().map(file));
@@ -105,11 +81,7 @@ impl Command {
         }
         let value = values.join(",");
         // After a space, a value with a leading dash would be read as another flag.
-        let separator = if value.starts_with('-') && value != "-" {
-            '='
-        } else {
-            ' '
-        };
+        let separator = if value.starts_with('-') && value != "-" { '=' } else { ' ' };
         self.0 += &format!(" --{name}{separator}{}", quote(&value));
     }
 

@@ -68,10 +68,7 @@ impl Facet {
 
     /// All facets but the given ones.
     pub fn except(left_out: &[Self]) -> Vec<Self> {
-        Self::ALL
-            .into_iter()
-            .filter(|facet| !left_out.contains(facet))
-            .collect()
+        Self::ALL.into_iter().filter(|facet| !left_out.contains(facet)).collect()
     }
 
     /// The row's setting, if it has one.
@@ -111,10 +108,17 @@ impl Facet {
         })
     }
 
+    /// As [`Self::describe`], but a name stands bare, for use under a heading.
+    pub fn short(self, row: &Row) -> Option<String> {
+        match self.value(row)? {
+            Value::Text(text) => Some(text.into()),
+            Value::Number(_) => self.describe(row),
+        }
+    }
+
     /// Whether the rows differ in this setting.
     pub fn varies(self, rows: &[&Row]) -> bool {
-        rows.windows(2)
-            .any(|pair| self.value(pair[0]) != self.value(pair[1]))
+        rows.windows(2).any(|pair| self.value(pair[0]) != self.value(pair[1]))
     }
 
     /// Whether the settings in `others` decide this one, as a backend can decide its hash.
@@ -135,11 +139,7 @@ pub fn split<'a>(rows: &[&'a Row], facets: &[Facet]) -> Vec<Vec<&'a Row>> {
 
 /// The row's settings in words, joined by commas.
 pub fn describe(row: &Row, facets: &[Facet]) -> String {
-    facets
-        .iter()
-        .filter_map(|facet| facet.describe(row))
-        .collect::<Vec<_>>()
-        .join(", ")
+    facets.iter().filter_map(|facet| facet.describe(row)).collect::<Vec<_>>().join(", ")
 }
 
 /// Those of `facets` that it takes to tell the rows apart. A hash or key set that comes with the
@@ -150,11 +150,7 @@ pub fn telling(rows: &[&Row], facets: &[Facet]) -> Vec<Facet> {
             && facets.contains(&Facet::Backend)
             && facet.follows(&[Facet::Backend], rows)
     };
-    facets
-        .iter()
-        .copied()
-        .filter(|&facet| facet.varies(rows) && !implied(facet))
-        .collect()
+    facets.iter().copied().filter(|&facet| facet.varies(rows) && !implied(facet)).collect()
 }
 
 /// Members as a multiple of the number that the filter was sized for.

@@ -16,20 +16,12 @@ const UNKNOWN: &str = "n/a";
 /// assert_eq!(rate(5.8e-5), "5.80e-5");
 /// ```
 pub fn rate(p: f64) -> String {
-    if p >= 1e-4 && (p * 100.0).is_finite() {
-        format!("{}%", ratio(p * 100.0))
-    } else {
-        ratio(p)
-    }
+    if p >= 1e-4 && (p * 100.0).is_finite() { format!("{}%", ratio(p * 100.0)) } else { ratio(p) }
 }
 
 /// The measured rate, or `< bound` if there were no hits. Only an exact set gets `0`.
 pub fn measured(row: &Row) -> String {
-    if is_upper_bound(row) {
-        format!("< {}", rate(round_up(row.fpr_high)))
-    } else {
-        rate(row.fpr)
-    }
+    if is_upper_bound(row) { format!("< {}", rate(round_up(row.fpr_high))) } else { rate(row.fpr) }
 }
 
 /// The interval of the measured rate.
@@ -58,11 +50,7 @@ pub fn bytes(n: u64) -> String {
     const UNITS: [&str; 7] = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
     let power = n.max(1).ilog2() / 10;
     let value = n as f64 / (1u64 << (10 * power)) as f64;
-    let digits = if value < 1000.0 {
-        number(value)
-    } else {
-        format!("{value:.0}")
-    };
+    let digits = if value < 1000.0 { number(value) } else { format!("{value:.0}") };
     format!("{digits} {}", UNITS[power as usize])
 }
 
@@ -76,10 +64,7 @@ pub fn ratio(x: f64) -> String {
     }
     // Rounding first finds the exponent of 9.996 as that of 10.0.
     let scientific = format!("{x:.2e}");
-    match scientific
-        .split_once('e')
-        .and_then(|(_, exponent)| exponent.parse::<i32>().ok())
-    {
+    match scientific.split_once('e').and_then(|(_, exponent)| exponent.parse::<i32>().ok()) {
         Some(exponent @ -3..=2) => format!("{x:.*}", (2 - exponent) as usize),
         Some(3..=5) if x > 0.0 => exact_count(scientific.parse().unwrap_or(x) as u64),
         _ => scientific,
@@ -125,10 +110,7 @@ pub(crate) fn multiple(row: &Row, reference: f64) -> Option<String> {
 fn without_trailing_zeros(text: &str) -> String {
     let (digits, suffix) = text.split_at(text.find(['e', '%']).unwrap_or(text.len()));
     match digits.contains('.') {
-        true => format!(
-            "{}{suffix}",
-            digits.trim_end_matches('0').trim_end_matches('.')
-        ),
+        true => format!("{}{suffix}", digits.trim_end_matches('0').trim_end_matches('.')),
         false => text.into(),
     }
 }

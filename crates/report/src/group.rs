@@ -22,10 +22,7 @@ pub fn group_by<T, K: Hash + Eq>(
 
 /// Each value once, in order of first appearance.
 pub fn distinct<T: Hash + Eq + Clone>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    group_by(items, T::clone)
-        .into_iter()
-        .map(|mut group| group.swap_remove(0))
-        .collect()
+    group_by(items, T::clone).into_iter().map(|mut group| group.swap_remove(0)).collect()
 }
 
 /// The rows that pass a test.
@@ -36,9 +33,7 @@ pub fn select<'a, T>(rows: &[&'a T], keep: impl Fn(&T) -> bool) -> Vec<&'a T> {
 /// The first row with the lowest score. Scores that are not numbers rank last.
 pub fn lowest<'a, T>(rows: &[&'a T], score: impl Fn(&T) -> f64) -> Option<&'a T> {
     let rank = |row: &T| score(row).min(f64::INFINITY);
-    rows.iter()
-        .copied()
-        .min_by(|a, b| rank(a).total_cmp(&rank(b)))
+    rows.iter().copied().min_by(|a, b| rank(a).total_cmp(&rank(b)))
 }
 
 /// The first row with the highest score.
@@ -48,8 +43,5 @@ pub fn highest<'a, T>(rows: &[&'a T], score: impl Fn(&T) -> f64) -> Option<&'a T
 
 /// The lowest and highest of some numbers.
 pub fn extent(values: impl IntoIterator<Item = f64>) -> Option<(f64, f64)> {
-    values
-        .into_iter()
-        .map(|x| (x, x))
-        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    values.into_iter().map(|x| (x, x)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }

@@ -31,15 +31,9 @@ pub fn render_index(entries: &[IndexEntry]) -> Result<Vec<File>, Error> {
             heading.extend([Span::Text(" ".into()), Span::Strong(format!("{label}."))]);
         }
         blocks.push(Block::Paragraph(heading));
-        blocks.extend(Block::list(
-            headline(entry).map(|text| vec![Span::Text(text)]),
-        ));
+        blocks.extend(Block::list(headline(entry).map(|text| vec![Span::Text(text)])));
     }
-    Ok(Document {
-        title: "bloomlab reports".into(),
-        blocks,
-    }
-    .into_files())
+    Ok(Document { title: "bloomlab reports".into(), blocks }.into_files())
 }
 
 fn headline(entry: &IndexEntry) -> Option<String> {
@@ -48,7 +42,5 @@ fn headline(entry: &IndexEntry) -> Option<String> {
     }
     let rows: Vec<&Row> = entry.rows.iter().collect();
     let findings = findings::conclude(&entry.run, &rows).findings;
-    findings
-        .first()
-        .map(|finding| format!("{} {}", finding.claim, finding.support))
+    findings.first().map(|finding| format!("{} {}", finding.claim, finding.support))
 }

@@ -13,8 +13,10 @@
 //! ```
 
 mod accuracy;
+mod chart;
 mod command;
 mod document;
+mod draw;
 mod facet;
 mod findings;
 pub mod format;

@@ -29,11 +29,7 @@ pub fn backends(rows: &[&Row]) -> String {
 
 /// "1 cell", "2 cells".
 pub fn counted(n: usize, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        exact_count(n as u64),
-        if n == 1 { "" } else { "s" }
-    )
+    format!("{} {noun}{}", exact_count(n as u64), if n == 1 { "" } else { "s" })
 }
 
 /// "3 of 8 cells", "all 8 cells", "the one cell".
@@ -60,17 +56,9 @@ pub fn cell(row: &Row) -> String {
 
 /// The measured rate with its interval.
 pub fn reading(row: &Row) -> String {
-    let scope = if row.these_keys_only {
-        ", these keys only"
-    } else {
-        ""
-    };
+    let scope = if row.these_keys_only { ", these keys only" } else { "" };
     if row.false_positives > 0 {
-        return format!(
-            "{} (95% interval {}{scope})",
-            rate(row.fpr),
-            format::interval(row)
-        );
+        return format!("{} (95% interval {}{scope})", rate(row.fpr), format::interval(row));
     }
     let queries = format::count(row.queries);
     match format::is_upper_bound(row) {
@@ -89,21 +77,13 @@ pub fn against_theory(row: &Row) -> String {
         Verdict::Worse | Verdict::Better => times(row, row.theory_fpr),
         _ => "against".into(),
     };
-    format!(
-        "{} measured {}, {comparison} its theory of {theory}.",
-        cell(row),
-        reading(row)
-    )
+    format!("{} measured {}, {comparison} its theory of {theory}.", cell(row), reading(row))
 }
 
 /// A sentence that sets a cell's rate beside the rate asked for.
 pub fn against_target(row: &Row) -> String {
     let comparison = times(row, row.target_fpr.unwrap_or_default());
-    format!(
-        "{} measured {}, {comparison} its target.",
-        cell(row),
-        reading(row)
-    )
+    format!("{} measured {}, {comparison} its target.", cell(row), reading(row))
 }
 
 /// A sentence on the members that a cell lost.
@@ -123,19 +103,11 @@ fn times(row: &Row, reference: f64) -> String {
 /// "12 match, 1 worse and 3 inconclusive".
 pub fn tally(rows: &[&Row]) -> String {
     use Verdict::*;
-    list(
-        [Matches, Worse, Better, Inconclusive, Broken]
-            .into_iter()
-            .filter_map(|verdict| {
-                let n = rows.iter().filter(|row| row.verdict == verdict).count();
-                let word = if verdict == Matches && n > 1 {
-                    "match"
-                } else {
-                    verdict.name()
-                };
-                (n > 0).then(|| format!("{} {word}", exact_count(n as u64)))
-            }),
-    )
+    list([Matches, Worse, Better, Inconclusive, Broken].into_iter().filter_map(|verdict| {
+        let n = rows.iter().filter(|row| row.verdict == verdict).count();
+        let word = if verdict == Matches && n > 1 { "match" } else { verdict.name() };
+        (n > 0).then(|| format!("{} {word}", exact_count(n as u64)))
+    }))
 }
 
 /// Text on one line, without the control characters that would break a table or an SVG file.
@@ -148,9 +120,5 @@ pub fn one_line(text: &str) -> String {
 /// Text that ends as a sentence does.
 pub fn sentence(text: &str) -> String {
     let text = text.trim();
-    if text.ends_with(['.', '?', '!']) {
-        text.into()
-    } else {
-        format!("{text}.")
-    }
+    if text.ends_with(['.', '?', '!']) { text.into() } else { format!("{text}.") }
 }

@@ -12,10 +12,7 @@ use crate::prose::{self, sentence};
 /// The heading of a run's report.
 pub fn title(run: &Run) -> String {
     let names = [&run.experiment.title, &run.experiment.name];
-    names
-        .into_iter()
-        .find(|name| !name.trim().is_empty())
-        .map_or("Results".into(), String::clone)
+    names.into_iter().find(|name| !name.trim().is_empty()).map_or("Results".into(), String::clone)
 }
 
 /// What a reader must know before trusting a run: each as a label and an explanation.
@@ -29,58 +26,33 @@ pub fn warnings(run: &Run) -> Vec<(String, String)> {
         let why = format!("The findings cover only this shard's part of the plan of {plan}. Join the shards with bloomlab merge.");
         (format!("Partial results: shard {} of {}", shard.index, shard.count), why)
     });
-    let noise = run
-        .machine
-        .as_ref()
-        .and_then(|machine| machine.noise.as_deref());
+    let noise = run.machine.as_ref().and_then(|machine| machine.noise.as_deref());
     let noise = noise.map(|why| ("Noisy machine".into(), sentence(why)));
     [quick, shard, noise].into_iter().flatten().collect()
 }
 
 /// A report from its title to its citation.
 pub fn opening(run: &Run, conclusions: Conclusions) -> Document {
-    let mut page = Document {
-        title: title(run),
-        blocks: Vec::new(),
-    };
+    let mut page = Document { title: title(run), blocks: Vec::new() };
     if !run.experiment.question.trim().is_empty() {
-        page.blocks
-            .push(Block::Lead(run.experiment.question.clone()));
+        page.blocks.push(Block::Lead(run.experiment.question.clone()));
     }
     for (label, why) in warnings(run) {
-        page.blocks.push(Block::Callout(
-            Tone::Warning,
-            led_by(format!("{label}."), why),
-        ));
+        page.blocks.push(Block::Callout(Tone::Warning, led_by(format!("{label}."), why)));
     }
-    let Conclusions {
-        findings,
-        tables,
-        recommendations,
-    } = conclusions;
-    let list = Block::list(
-        findings
-            .iter()
-            .map(|finding| led_by(&finding.claim, &finding.support)),
-    );
-    let tables = tables
-        .into_iter()
-        .flat_map(|(caption, table)| [Block::text(caption), Block::Table(table)]);
+    let Conclusions { findings, tables, recommendations } = conclusions;
+    let list = Block::list(findings.iter().map(|finding| led_by(&finding.claim, &finding.support)));
+    let tables =
+        tables.into_iter().flat_map(|(caption, table)| [Block::text(caption), Block::Table(table)]);
     page.section("Findings", list.into_iter().chain(tables));
     let advice = |text| Block::Callout(Tone::Advice, vec![Span::Text(text)]);
     page.section("Recommendation", recommendations.into_iter().map(advice));
-    page.section(
-        "Cite this",
-        findings.first().map(|headline| citation(run, headline)),
-    );
+    page.section("Cite this", findings.first().map(|headline| citation(run, headline)));
     page
 }
 
 fn citation(run: &Run, headline: &Finding) -> Block {
-    let warnings: String = warnings(run)
-        .iter()
-        .map(|(label, _)| format!(" {label}."))
-        .collect();
+    let warnings: String = warnings(run).iter().map(|(label, _)| format!(" {label}.")).collect();
     let digest: String = run.results_digest.chars().take(16).collect();
     let text = format!(
         "{} {}{warnings} Source: “{}”, bloomlab {}, seed {}, results.csv SHA-256 {digest}.",
@@ -95,35 +67,23 @@ fn citation(run: &Run, headline: &Finding) -> Block {
 
 /// Adds what was skipped and measured, the method, and how to run it again.
 pub fn closing(page: &mut Document, run: &Run, method: Vec<Vec<Span>>) {
-    let skipped = group_by(&run.skipped, |skipped| &skipped.reason)
-        .into_iter()
-        .map(|group| {
-            let what = prose::list(group.iter().map(|skipped| &skipped.what));
-            led_by(format!("{}:", group[0].reason), sentence(&what))
-        });
+    let skipped = group_by(&run.skipped, |skipped| &skipped.reason).into_iter().map(|group| {
+        let what = prose::list(group.iter().map(|skipped| &skipped.what));
+        led_by(format!("{}:", group[0].reason), sentence(&what))
+    });
     page.section("Skipped combinations", Block::list(skipped));
 
     let backends = run.backends.iter().map(|note| {
-        let matches = note
-            .matches
-            .as_ref()
-            .map(|version| format!("Matches {version}"));
+        let matches = note.matches.as_ref().map(|version| format!("Matches {version}"));
         let parts = [Some(&note.about), matches.as_ref(), note.caveat.as_ref()];
-        let parts: Vec<_> = parts
-            .into_iter()
-            .flatten()
-            .map(|part| sentence(part))
-            .collect();
+        let parts: Vec<_> = parts.into_iter().flatten().map(|part| sentence(part)).collect();
         led_by(format!("{}:", note.name), parts.join(" "))
     });
     page.section("Backends", Block::list(backends));
 
     let key_files = run.key_files.iter().map(|file| {
-        let column = file
-            .column
-            .as_ref()
-            .map(|name| format!(" in column “{name}”"))
-            .unwrap_or_default();
+        let column =
+            file.column.as_ref().map(|name| format!(" in column “{name}”")).unwrap_or_default();
         let keys = exact_count(file.keys);
         led_by(
             format!("{}:", file.name),
@@ -134,4 +94,11 @@ pub fn closing(page: &mut Document, run: &Run, method: Vec<Vec<Span>>) {
 
     page.section("Method", Block::list(method));
     page.section("Reproduce", [Block::Command(command::reproduce(run))]);
+}
+
+/// A line for each chart, so that one pasted alone still shows its source and any warning.
+pub fn stamp(run: &Run) -> String {
+    let mut parts: Vec<String> = warnings(run).into_iter().map(|(label, _)| label).collect();
+    parts.push(format!("bloomlab {}", run.program_version));
+    parts.join(" · ")
 }

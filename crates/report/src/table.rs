@@ -13,20 +13,12 @@ pub struct Column<R> {
 impl<R> Column<R> {
     /// An input. If all rows agree on it, it is stated once above the table.
     pub fn setting(heading: &'static str, cell: fn(&R) -> Option<Cell>) -> Self {
-        Self {
-            heading,
-            cell,
-            is_setting: true,
-        }
+        Self { heading, cell, is_setting: true }
     }
 
     /// An outcome. It is shown unless it is empty in every row.
     pub fn outcome(heading: &'static str, cell: fn(&R) -> Option<Cell>) -> Self {
-        Self {
-            heading,
-            cell,
-            is_setting: false,
-        }
+        Self { heading, cell, is_setting: false }
     }
 }
 
@@ -48,10 +40,7 @@ pub fn results<R>(rows: &[R], columns: &[Column<R>], notable: fn(&R) -> bool) ->
         }
     }
     let table_row = |row| TableRow {
-        cells: shown
-            .iter()
-            .map(|column| (column.cell)(row).unwrap_or_default())
-            .collect(),
+        cells: shown.iter().map(|column| (column.cell)(row).unwrap_or_default()).collect(),
         notable: notable(row),
     };
     let shared = match shared.is_empty() {
@@ -60,9 +49,7 @@ pub fn results<R>(rows: &[R], columns: &[Column<R>], notable: fn(&R) -> bool) ->
     };
     vec![
         Block::Paragraph(vec![
-            Span::Text(format!(
-                "{shared}All rows and columns, at full precision, are in "
-            )),
+            Span::Text(format!("{shared}All rows and columns, at full precision, are in ")),
             Span::FileLink("results.csv", "results.csv".into()),
             Span::Text(".".into()),
         ]),

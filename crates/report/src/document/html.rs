@@ -13,11 +13,7 @@ const MAX_ROWS: usize = 5000;
 
 pub fn write(document: &Document) -> String {
     let title = escape(&document.title);
-    let body: String = document
-        .blocks
-        .iter()
-        .map(|part| block(part) + "\n")
-        .collect();
+    let body: String = document.blocks.iter().map(|part| block(part) + "\n").collect();
     format!(
         r#"<!DOCTYPE html>
 {GENERATED_MARK}
@@ -55,19 +51,12 @@ fn block(block: &Block) -> String {
             format!(r#"<p class="callout {class}">{}</p>"#, line(spans))
         }
         Block::List(items) => {
-            let items: String = items
-                .iter()
-                .map(|item| format!("<li>{}</li>\n", line(item)))
-                .collect();
+            let items: String =
+                items.iter().map(|item| format!("<li>{}</li>\n", line(item))).collect();
             format!("<ul>\n{items}</ul>")
         }
         Block::Command(command) => format!("<pre><code>{}</code></pre>", escape(command)),
-        Block::Figure(Figure {
-            stem,
-            description,
-            svg,
-            ..
-        }) => format!(
+        Block::Figure(Figure { stem, description, svg, .. }) => format!(
             r#"<figure id="{stem}"><div class="scroll" role="img" aria-label="{}">{svg}</div>
 <figcaption><a href="{stem}.svg">SVG</a> · <a href="{stem}.png">PNG</a></figcaption></figure>"#,
             escape(description)
@@ -95,9 +84,7 @@ fn line(spans: &[Span]) -> String {
 
 fn table(table: &Table) -> String {
     let (rows, note) = table.shown(MAX_ROWS);
-    let mut html = note
-        .map(|note| format!("<p>{note}</p>\n"))
-        .unwrap_or_default();
+    let mut html = note.map(|note| format!("<p>{note}</p>\n")).unwrap_or_default();
     html += match table.is_results {
         true => {
             r#"<div class="scroll wide"><table id="results"><thead><tr><th class="number">Row</th>"#
@@ -123,14 +110,8 @@ fn table(table: &Table) -> String {
 }
 
 fn cell(cell: &Cell) -> String {
-    let number = cell
-        .number
-        .map(|x| format!(r#" data-n="{x:.5e}""#))
-        .unwrap_or_default();
-    let class = cell
-        .class
-        .map(|class| format!(r#" class="{class}""#))
-        .unwrap_or_default();
+    let number = cell.number.map(|x| format!(r#" data-n="{x:.5e}""#)).unwrap_or_default();
+    let class = cell.class.map(|class| format!(r#" class="{class}""#)).unwrap_or_default();
     format!("<td{number}{class}>{}</td>", escape(&cell.text))
 }
 

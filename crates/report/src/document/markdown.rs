@@ -23,11 +23,9 @@ fn block(block: &Block) -> String {
         Block::Lead(text) => line(&[Span::Text(text.clone())]),
         Block::Paragraph(spans) => line(spans),
         Block::Callout(_, spans) => format!("> {}", line(spans)),
-        Block::List(items) => items
-            .iter()
-            .map(|item| format!("- {}", line(item)))
-            .collect::<Vec<_>>()
-            .join("\n"),
+        Block::List(items) => {
+            items.iter().map(|item| format!("- {}", line(item))).collect::<Vec<_>>().join("\n")
+        }
         // The command is one line that starts with a word, so it cannot close the fence.
         Block::Command(command) => format!("```sh\n{command}\n```"),
         Block::Figure(figure) => format!("![{}]({}.svg)", escape(&figure.description), figure.stem),
@@ -44,11 +42,7 @@ fn line(spans: &[Span]) -> String {
         "" => rest.starts_with(['-', '+', '=']),
         _ => rest.starts_with(['.', ')']),
     };
-    if opens_block {
-        format!("{digits}\\{rest}")
-    } else {
-        text.into()
-    }
+    if opens_block { format!("{digits}\\{rest}") } else { text.into() }
 }
 
 fn span(span: &Span) -> String {
@@ -65,23 +59,13 @@ fn span(span: &Span) -> String {
 
 fn table(table: &Table) -> String {
     let row = |first: String, cells: Vec<String>| {
-        let first = if table.is_results {
-            format!("| {first} ")
-        } else {
-            String::new()
-        };
+        let first = if table.is_results { format!("| {first} ") } else { String::new() };
         format!("{first}| {} |", cells.join(" | "))
     };
     let rule = |numeric| if numeric { "--:" } else { "---" }.to_string();
     let mut lines = vec![
-        row(
-            "Row".into(),
-            table.headings.iter().map(|text| escape(text)).collect(),
-        ),
-        row(
-            rule(true),
-            table.numeric_columns().into_iter().map(rule).collect(),
-        ),
+        row("Row".into(), table.headings.iter().map(|text| escape(text)).collect()),
+        row(rule(true), table.numeric_columns().into_iter().map(rule).collect()),
     ];
     let (rows, note) = table.shown(MAX_ROWS);
     for (number, shown) in &rows {
@@ -94,10 +78,7 @@ fn table(table: &Table) -> String {
     if rows.len() > MAX_UNFOLDED_ROWS {
         text = format!("<details>\n<summary>Show the table</summary>\n\n{text}\n\n</details>");
     }
-    note.into_iter()
-        .chain([text])
-        .collect::<Vec<_>>()
-        .join("\n\n")
+    note.into_iter().chain([text]).collect::<Vec<_>>().join("\n\n")
 }
 
 fn escape(text: &str) -> String {

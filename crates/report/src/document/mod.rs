@@ -124,10 +124,7 @@ impl Block {
         let mut shown: Vec<_> = items.by_ref().take(40).collect();
         let more = items.count() as u64;
         if more > 0 {
-            shown.push(vec![Span::Text(format!(
-                "{} more are left out.",
-                exact_count(more)
-            ))]);
+            shown.push(vec![Span::Text(format!("{} more are left out.", exact_count(more)))]);
         }
         (!shown.is_empty()).then_some(Self::List(shown))
     }
@@ -135,55 +132,32 @@ impl Block {
 
 /// Strong words, then plain ones.
 pub fn led_by(lead: impl Into<String>, rest: impl AsRef<str>) -> Vec<Span> {
-    vec![
-        Span::Strong(lead.into()),
-        Span::Text(format!(" {}", rest.as_ref())),
-    ]
+    vec![Span::Strong(lead.into()), Span::Text(format!(" {}", rest.as_ref()))]
 }
 
 impl Cell {
     /// A cell of words.
     pub fn text(text: impl Into<String>) -> Self {
-        Self {
-            text: text.into(),
-            ..Self::default()
-        }
+        Self { text: text.into(), ..Self::default() }
     }
 
     /// A cell that shows `text` and sorts by `number`.
     pub fn number(number: f64, text: String) -> Self {
-        Self {
-            text,
-            number: Some(number),
-            class: None,
-        }
+        Self { text, number: Some(number), class: None }
     }
 }
 
 impl Table {
     /// A small table that sums up.
     pub fn summary(headings: Vec<String>, rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
-        let rows = rows
-            .into_iter()
-            .map(|cells| TableRow {
-                cells,
-                notable: false,
-            })
-            .collect();
-        Self {
-            headings,
-            rows,
-            is_results: false,
-        }
+        let rows = rows.into_iter().map(|cells| TableRow { cells, notable: false }).collect();
+        Self { headings, rows, is_results: false }
     }
 
     /// For each column, whether it holds numbers and so is aligned right.
     fn numeric_columns(&self) -> Vec<bool> {
-        let numeric = |column: usize| {
-            self.rows
-                .iter()
-                .any(|row| row.cells[column].number.is_some())
-        };
+        let numeric =
+            |column: usize| self.rows.iter().any(|row| row.cells[column].number.is_some());
         (0..self.headings.len()).map(numeric).collect()
     }
 
@@ -195,20 +169,10 @@ impl Table {
         }
         rows.sort_by_key(|(_, row)| !row.notable);
         rows.truncate(limit);
-        let choice = if rows[0].1.notable {
-            ", chosen with failures first"
-        } else {
-            ""
-        };
+        let choice = if rows[0].1.notable { ", chosen with failures first" } else { "" };
         rows.sort_by_key(|&(number, _)| number);
-        let (limit, all) = (
-            exact_count(limit as u64),
-            exact_count(self.rows.len() as u64),
-        );
-        (
-            rows,
-            Some(format!("This table shows {limit} of {all} rows{choice}.")),
-        )
+        let (limit, all) = (exact_count(limit as u64), exact_count(self.rows.len() as u64));
+        (rows, Some(format!("This table shows {limit} of {all} rows{choice}.")))
     }
 }
 

@@ -3,7 +3,8 @@
 use bloomlab_results::{Diagnosis, Row, TOLERANCE, TargetMet, Verdict};
 
 use super::{
-    Conclusions, Finding, evidence, is_broken, is_undecided, matches, queries, worst_failure,
+    Conclusions, Finding, evidence, is_broken, is_undecided, matches, meets_target, misses_target,
+    queries, worst_failure, worst_miss,
 };
 use crate::facet::{Facet, split};
 use crate::format::{self, rate};
@@ -37,11 +38,7 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
 
 /// Adds a finding, leaving out its example if an analysis has already given the same one.
 fn find_once(out: &mut Conclusions, claim: String, support: String, lead: &str, example: String) {
-    match out
-        .findings
-        .iter()
-        .any(|finding| finding.support.contains(&example))
-    {
+    match out.findings.iter().any(|finding| finding.support.contains(&example)) {
         true => out.find(claim, support),
         false => out.find(claim, format!("{support} {lead}: {example}")),
     }
@@ -52,12 +49,10 @@ fn broken(rows: &[&Row], out: &mut Conclusions) {
     let Some(worst) = worst_failure(&broken) else {
         return;
     };
-    let losses = split(&broken, &[Facet::Backend])
-        .into_iter()
-        .filter_map(|group| {
-            let up_to = if group.len() > 1 { "up to " } else { "" };
-            worst_failure(&group).map(|row| format!("{up_to}{} for {}", rate(row.fnr), row.backend))
-        });
+    let losses = split(&broken, &[Facet::Backend]).into_iter().filter_map(|group| {
+        let up_to = if group.len() > 1 { "up to " } else { "" };
+        worst_failure(&group).map(|row| format!("{up_to}{} for {}", rate(row.fnr), row.backend))
+    });
     let claim = format!(
         "Members were lost (false negatives) in {}.",
         share(broken.len(), rows.len(), "cell")
@@ -76,20 +71,11 @@ fn beyond_tolerance(rows: &[&Row], verdict: Verdict, out: &mut Conclusions) {
         verdict.name(),
         share(cells.len(), rows.len(), "cell")
     );
-    let mut support = format!(
-        "Affected: {}.",
-        by_backend(rows, |row| row.verdict == verdict)
-    );
+    let mut support = format!("Affected: {}.", by_backend(rows, |row| row.verdict == verdict));
     if verdict == Verdict::Better {
         support += " Ideal hashing would not do this, so do not count on it with other keys.";
     }
-    find_once(
-        out,
-        claim,
-        support,
-        "The widest proven gap",
-        prose::against_theory(furthest),
-    );
+    find_once(out, claim, support, "The widest proven gap", prose::against_theory(furthest));
 }
 
 /// "a (3 of 8 cells) and b (all 8 cells)".
@@ -100,28 +86,9 @@ fn by_backend(rows: &[&Row], affected: impl Fn(&Row) -> bool) -> String {
     }))
 }
 
-/// The cell that is surely furthest above its target.
-pub fn worst_miss<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
-    highest(&select(rows, misses_target), |row| {
-        row.fpr_low / row.target_fpr.unwrap_or(1.0)
-    })
-}
-
-pub fn misses_target(row: &Row) -> bool {
-    row.target_met == Some(TargetMet::No)
-}
-
-/// Whether the target is shown to be met, by a filter that keeps its members.
-pub fn meets_target(row: &Row) -> bool {
-    row.target_met == Some(TargetMet::Yes) && !is_broken(row)
-}
-
 fn targets(rows: &[&Row], out: &mut Conclusions) {
     let judged = select(rows, |row| row.target_met.is_some());
-    let (met, missed) = (
-        select(&judged, meets_target),
-        select(&judged, misses_target),
-    );
+    let (met, missed) = (select(&judged, meets_target), select(&judged, misses_target));
     let open = select(&judged, |row| row.target_met == Some(TargetMet::Unknown)).len();
     let open = match open {
         0 => String::new(),
@@ -129,10 +96,8 @@ fn targets(rows: &[&Row], out: &mut Conclusions) {
     };
     let of_judged = |n| share(n, judged.len(), "cell");
     if let Some(worst) = worst_miss(&judged) {
-        let claim = format!(
-            "The rate asked for is missed in {} with a target.",
-            of_judged(missed.len())
-        );
+        let claim =
+            format!("The rate asked for is missed in {} with a target.", of_judged(missed.len()));
         let mut support = format!("Affected: {}.{open}", by_backend(&judged, misses_target));
         let sound = select(&missed, matches).len();
         if sound > 0 {
@@ -141,13 +106,7 @@ fn targets(rows: &[&Row], out: &mut Conclusions) {
                 share(sound, missed.len(), "cell")
             );
         }
-        find_once(
-            out,
-            claim,
-            support,
-            "The widest proven miss",
-            prose::against_target(worst),
-        );
+        find_once(out, claim, support, "The widest proven miss", prose::against_target(worst));
     } else if let Some(closest) = highest(&met, |row| row.fpr_high / row.target_fpr.unwrap_or(1.0))
     {
         let claim = format!(
@@ -157,10 +116,7 @@ fn targets(rows: &[&Row], out: &mut Conclusions) {
         );
         out.find(
             claim,
-            format!(
-                "The highest against its target: {}{open}",
-                prose::against_target(closest)
-            ),
+            format!("The highest against its target: {}{open}", prose::against_target(closest)),
         );
     } else if let Some(first) = judged.first() {
         out.find(
@@ -208,10 +164,7 @@ fn verdicts(rows: &[&Row], out: &mut Conclusions) {
             "The 95% intervals of the matching cells span {} times theory.",
             format::span(low, high, format::ratio)
         ),
-        None => format!(
-            "For example, {}",
-            evidence(matching.first().unwrap_or(&rows[0]))
-        ),
+        None => format!("For example, {}", evidence(matching.first().unwrap_or(&rows[0]))),
     });
     out.find(claim, support.join(" "));
 }
@@ -241,20 +194,17 @@ fn undecided(rows: &[&Row], out: &mut Conclusions) {
         support += &format!(" A verdict would take about {} queries.", queries(needed));
     }
     out.find(
-        format!(
-            "The verdict is inconclusive in {}.",
-            share(open.len(), rows.len(), "cell")
-        ),
+        format!("The verdict is inconclusive in {}.", share(open.len(), rows.len(), "cell")),
         support,
     );
 }
 
 /// One entry for each diagnosed cell, with its evidence and remedy. Healthy cells come last.
 pub fn diagnoses(rows: &[&Row]) -> Vec<Finding> {
-    let mut causes = group_by(
-        rows.iter().filter_map(|row| Some((row.diagnosis?, row))),
-        |(cause, _)| cause.name(),
-    );
+    let mut causes =
+        group_by(rows.iter().filter_map(|row| Some((row.diagnosis?, row))), |(cause, _)| {
+            cause.name()
+        });
     causes.sort_by_key(|group| group[0].0 == Diagnosis::Healthy);
     let entry = |(cause, row): (Diagnosis, &&Row)| {
         let parts = [("Evidence", &row.evidence), ("Remedy", &row.remedy)];

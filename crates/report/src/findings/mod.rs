@@ -4,16 +4,30 @@
 //! a claim rests on verdicts and intervals, or says that it comes from theory; an inconclusive cell
 //! counts neither for nor against; and nothing that failed is recommended.
 
+mod best_k;
+mod deletion;
 mod general;
+mod hash_floor;
+mod hashes;
+mod layouts;
+mod overfilling;
+mod promises;
+mod small_filters;
+mod variants;
 
-use bloomlab_results::{Row, Run, Verdict};
+use bloomlab_results::{Analysis, Row, Run, TargetMet, Verdict};
 
+pub use best_k::{best_k_by_theory, rule_of_thumb_k};
 pub use general::diagnoses;
 
 use crate::document::Table;
+use crate::facet::{Facet, split};
 use crate::format;
-use crate::group::highest;
+use crate::group::{highest, select};
 use crate::prose;
+
+/// Findings from one analysis that a reader will get through.
+const MAX_FINDINGS: usize = 14;
 
 /// A claim, and the numbers behind it.
 pub struct Finding {
@@ -31,19 +45,42 @@ pub struct Conclusions {
 }
 
 impl Conclusions {
+    /// Adds a paragraph of advice.
+    pub fn recommend(&mut self, advice: impl Into<String>) {
+        self.recommendations.push(advice.into());
+    }
+
     /// Adds a finding.
     pub fn find(&mut self, claim: impl Into<String>, support: impl Into<String>) {
-        self.findings.push(Finding {
-            claim: claim.into(),
-            support: support.into(),
-        });
+        self.findings.push(Finding { claim: claim.into(), support: support.into() });
     }
 }
 
 /// The findings of the experiment's analyses, then those that every report has.
 pub fn conclude(run: &Run, rows: &[&Row]) -> Conclusions {
     let mut out = Conclusions::default();
-    let _ = run;
+    for analysis in &run.experiment.analysis {
+        let analyse = match analysis {
+            Analysis::BestK => best_k::analyse,
+            Analysis::Hashes => hashes::analyse,
+            Analysis::Layouts => layouts::analyse,
+            Analysis::SmallFilters => small_filters::analyse,
+            Analysis::Overfilling => overfilling::analyse,
+            Analysis::Deletion => deletion::analyse,
+            Analysis::Variants => variants::analyse,
+            Analysis::HashFloor => hash_floor::analyse,
+            Analysis::Promises => promises::analyse,
+        };
+        let limit = out.findings.len() + MAX_FINDINGS;
+        analyse(rows, &mut out);
+        if out.findings.len() > limit {
+            let more = prose::counted(out.findings.split_off(limit).len(), "more finding");
+            out.find(format!("Left out for length: {more} of this kind."), "See the table.");
+        }
+    }
+    if !run.experiment.analysis.is_empty() && out.recommendations.is_empty() {
+        out.recommend("These results do not support a recommendation.");
+    }
     general::analyse(rows, &mut out);
     out
 }
@@ -77,12 +114,9 @@ fn matches(row: &Row) -> bool {
 }
 
 /// The failure with the most members lost, or else the one that is surely furthest above theory.
-fn worst_failure<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
-    let (broken, worse): (Vec<&Row>, Vec<&Row>) = rows
-        .iter()
-        .copied()
-        .filter(|row| fails(row))
-        .partition(|row| is_broken(row));
+pub fn worst_failure<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
+    let (broken, worse): (Vec<&Row>, Vec<&Row>) =
+        rows.iter().copied().filter(|row| fails(row)).partition(|row| is_broken(row));
     highest(&broken, |row| row.fnr).or_else(|| highest(&worse, |row| row.fpr_low / row.theory_fpr))
 }
 
@@ -90,10 +124,44 @@ fn worst_failure<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
 fn evidence(row: &Row) -> String {
     match is_broken(row) {
         true => format!(
-            "{} On other keys it measured {}.",
+            "{} Its false-positive rate measured {}.",
             prose::losses(row),
             prose::reading(row)
         ),
         false => prose::against_theory(row),
+    }
+}
+
+/// The cell that is surely furthest above its target.
+fn worst_miss<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
+    highest(&select(rows, misses_target), |row| row.fpr_low / row.target_fpr.unwrap_or(1.0))
+}
+
+/// Whether the rate is shown to be above its target.
+pub fn misses_target(row: &Row) -> bool {
+    row.target_met == Some(TargetMet::No)
+}
+
+/// Whether the target is shown to be met, by a filter that keeps its members.
+fn meets_target(row: &Row) -> bool {
+    row.target_met == Some(TargetMet::Yes) && !is_broken(row)
+}
+
+/// The rows of the backends that may be recommended: those with a match and no failure.
+fn trusted<'a>(rows: &[&'a Row]) -> Vec<&'a Row> {
+    let is_trusted = |group: &Vec<&Row>| {
+        group.iter().any(|row| matches(row)) && !group.iter().any(|row| fails(row))
+    };
+    split(rows, &[Facet::Backend]).into_iter().filter(is_trusted).flatten().collect()
+}
+
+/// A sentence to follow advice that rests on `rows`, if some of them are inconclusive.
+fn reservation(rows: &[&Row]) -> String {
+    match select(rows, is_undecided).len() {
+        0 => String::new(),
+        n => format!(
+            " The false-positive rate is unconfirmed (inconclusive) in {} behind this advice.",
+            prose::share(n, rows.len(), "cell")
+        ),
     }
 }

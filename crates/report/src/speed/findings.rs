@@ -2,7 +2,7 @@
 
 use bloomlab_results::{Machine, Mode, Operation, SpeedRow, Study};
 
-use super::{frontier, has_filter, mode_name, operation_name, quartiles, size, subject};
+use super::{comparable, frontier, has_filter, memory, quartiles, size, subject, work};
 use crate::findings::Conclusions;
 use crate::format::{self, ratio};
 use crate::group::{extent, group_by, highest, lowest, select};
@@ -24,10 +24,7 @@ pub fn conclude(rows: &[&SpeedRow], machine: &Machine) -> Conclusions {
     let unsteady = select(rows, |row| row.spread > UNSTEADY_SPREAD).len();
     if unsteady > 0 {
         out.find(
-            format!(
-                "The repeats were unsteady in {}.",
-                share(unsteady, rows.len(), "timing")
-            ),
+            format!("The repeats were unsteady in {}.", share(unsteady, rows.len(), "timing")),
             format!(
                 "There the quartiles are more than {} of the median apart.",
                 format::round_rate(UNSTEADY_SPREAD)
@@ -41,31 +38,13 @@ pub fn conclude(rows: &[&SpeedRow], machine: &Machine) -> Conclusions {
 }
 
 fn timing(row: &SpeedRow) -> String {
-    format!(
-        "{} ns per key (quartiles {})",
-        ratio(row.ns_per_key),
-        quartiles(row)
-    )
+    format!("{} ns per key (quartiles {})", ratio(row.ns_per_key), quartiles(row))
 }
 
 /// The backend with the settings that its time depends on.
 fn filter(row: &SpeedRow) -> String {
-    let hash = row
-        .hash
-        .as_ref()
-        .map(|hash| format!("{hash}, "))
-        .unwrap_or_default();
-    format!(
-        "{} ({hash}{} keys, {}, k = {})",
-        row.backend,
-        row.keys,
-        size(row),
-        row.k
-    )
-}
-
-fn work(row: &SpeedRow) -> String {
-    format!("{} {}", mode_name(row.mode), operation_name(row.operation))
+    let hash = row.hash.as_ref().map(|hash| format!("{hash}, ")).unwrap_or_default();
+    format!("{} ({hash}{} keys, {}, k = {})", row.backend, row.keys, size(row), row.k)
 }
 
 /// The groups at the low and the high end of `measure`, or the only one.
@@ -73,14 +52,8 @@ fn both_ends<'a>(rows: &[&'a SpeedRow], measure: fn(&SpeedRow) -> f64) -> Vec<Ve
     let Some((low, high)) = extent(rows.iter().map(|row| measure(row))) else {
         return Vec::new();
     };
-    let ends = if low == high {
-        vec![low]
-    } else {
-        vec![low, high]
-    };
-    ends.into_iter()
-        .map(|end| select(rows, |row| measure(row) == end))
-        .collect()
+    let ends = if low == high { vec![low] } else { vec![low, high] };
+    ends.into_iter().map(|end| select(rows, |row| measure(row) == end)).collect()
 }
 
 /// The fastest row, and a sentence on how it stands among the others.
@@ -91,9 +64,7 @@ fn ranking<'a>(
     let best = lowest(rows, |row| row.ns_per_key)?;
     let slowest = highest(rows, |row| row.ns_per_key)?;
     let mut text = format!("{} takes {}.", name(best), timing(best));
-    let close = select(rows, |row| {
-        !std::ptr::eq(row, best) && row.ns_low <= best.ns_high
-    });
+    let close = select(rows, |row| !std::ptr::eq(row, best) && row.ns_low <= best.ns_high);
     if !close.is_empty() {
         text += &format!(
             " Too close to call, with overlapping quartiles: {}.",
@@ -101,11 +72,7 @@ fn ranking<'a>(
         );
     }
     if slowest.ns_low > best.ns_high {
-        text += &format!(
-            " The slowest, {}, takes {}.",
-            name(slowest),
-            timing(slowest)
-        );
+        text += &format!(" The slowest, {}, takes {}.", name(slowest), timing(slowest));
     }
     Some((best, text))
 }
@@ -135,10 +102,7 @@ fn fastest_filters(rows: &[&SpeedRow], machine: &Machine, out: &mut Conclusions)
                 best.backend,
                 ratio(best.ns_per_key)
             ),
-            _ => format!(
-                "At n = {n}, {} has the lowest median time for a {work}.",
-                best.backend
-            ),
+            _ => format!("At n = {n}, {} has the lowest median time for a {work}.", best.backend),
         };
         out.find(claim, format!("On {}, {text}", machine.cpu));
     }
@@ -146,34 +110,18 @@ fn fastest_filters(rows: &[&SpeedRow], machine: &Machine, out: &mut Conclusions)
 
 fn batching(rows: &[&SpeedRow], out: &mut Conclusions) {
     let cells = group_by(rows.iter().copied(), |row| {
-        (
-            &row.backend,
-            &row.hash,
-            &row.keys,
-            row.n,
-            row.m,
-            row.k,
-            row.operation,
-            row.threads,
-        )
+        (&row.backend, &row.hash, &row.keys, row.n, row.m, row.k, row.operation, row.threads)
     });
     let gains: Vec<f64> = cells
         .iter()
         .filter_map(|cell| {
-            let time = |mode| {
-                cell.iter()
-                    .find(|row| row.mode == mode)
-                    .map(|row| row.ns_per_key)
-            };
+            let time = |mode| cell.iter().find(|row| row.mode == mode).map(|row| row.ns_per_key);
             Some(time(Mode::Single)? / time(Mode::Batch)?)
         })
         .collect();
     if let Some((low, high)) = extent(gains.iter().copied()) {
-        let range = if low == high {
-            ratio(low)
-        } else {
-            format!("{} to {}", ratio(low), ratio(high))
-        };
+        let range =
+            if low == high { ratio(low) } else { format!("{} to {}", ratio(low), ratio(high)) };
         out.find(
             format!("Single calls take {range} times as long per key as batches."),
             format!(
@@ -186,9 +134,9 @@ fn batching(rows: &[&SpeedRow], out: &mut Conclusions) {
 
 fn hash_cost(rows: &[&SpeedRow], out: &mut Conclusions) {
     for group in both_ends(rows, |row| row.key_bytes) {
-        if let Some((best, text)) = ranking(&group, |row| {
-            format!("{} on {} keys", subject(row), row.keys)
-        }) {
+        if let Some((best, text)) =
+            ranking(&group, |row| format!("{} on {} keys", subject(row), row.keys))
+        {
             let length = format::number(best.key_bytes);
             out.find(
                 format!(
@@ -202,9 +150,7 @@ fn hash_cost(rows: &[&SpeedRow], out: &mut Conclusions) {
 }
 
 fn threads(rows: &[&SpeedRow], out: &mut Conclusions) {
-    let lines = group_by(rows.iter().copied(), |row| {
-        (filter(row), row.n, row.operation, row.mode)
-    });
+    let lines = group_by(rows.iter().copied(), |row| (filter(row), row.n, row.operation, row.mode));
     let gains: Vec<_> = lines
         .iter()
         .filter_map(|line| {
@@ -215,13 +161,7 @@ fn threads(rows: &[&SpeedRow], out: &mut Conclusions) {
         .collect();
     for group in group_by(gains, |(row, _)| row.threads).iter().take(3) {
         let cases = group.iter().map(|(row, gain)| {
-            format!(
-                "{} for a {} in {} of {}",
-                ratio(*gain),
-                work(row),
-                row.backend,
-                size(row)
-            )
+            format!("{} for a {} in {} of {}", ratio(*gain), work(row), row.backend, size(row))
         });
         let best = group.iter().map(|&(_, gain)| gain).fold(0.0, f64::max);
         out.find(
@@ -236,7 +176,7 @@ fn threads(rows: &[&SpeedRow], out: &mut Conclusions) {
 }
 
 fn trade_off(rows: &[&SpeedRow], out: &mut Conclusions) {
-    for group in super::comparable(rows).iter().take(3) {
+    for group in comparable(rows).iter().take(3) {
         let best = frontier(group);
         let steps = best.iter().map(|row| {
             format!(
@@ -251,7 +191,7 @@ fn trade_off(rows: &[&SpeedRow], out: &mut Conclusions) {
             format!("The frontier of speed against rate holds {}.", prose::list(best.iter().map(|row| &row.backend))),
             format!(
                 "For a {} at {}, no other filter timed has both a lower median time and a lower rate in theory than {}.",
-                work(group[0]), super::memory(group[0]), prose::list(steps)
+                work(group[0]), memory(group[0]), prose::list(steps)
             ),
         );
     }

@@ -1,5 +1,6 @@
 //! The report on timings.
 
+mod charts;
 mod findings;
 
 use bloomlab_results::{Machine, Mode, Operation, Run, SpeedRow, Study};
@@ -7,14 +8,17 @@ use bloomlab_results::{Machine, Mode, Operation, Run, SpeedRow, Study};
 use crate::document::{Cell, Span, led_by};
 use crate::group::group_by;
 use crate::table::{self, Column};
-use crate::{Error, File, format, prose, sections};
+use crate::{Error, File, draw, format, prose, sections};
 
 /// The files of a speed report: `README.md`, `index.html`, and each chart as SVG and PNG.
 pub fn render_speed(run: &Run, rows: &[SpeedRow]) -> Result<Vec<File>, Error> {
     let machine = run.machine.clone().unwrap_or_default();
     let timings: Vec<&SpeedRow> = rows.iter().collect();
     let mut page = sections::opening(run, findings::conclude(&timings, &machine));
-    //CHARTS
+    page.section(
+        "Charts",
+        draw::figures(charts::for_rows(&timings, &machine), &sections::stamp(run))?,
+    );
     page.section("Results", table::results(rows, &columns(), |_| false));
     sections::closing(&mut page, run, method(&machine));
     Ok(page.into_files())
@@ -23,36 +27,22 @@ pub fn render_speed(run: &Run, rows: &[SpeedRow]) -> Result<Vec<File>, Error> {
 fn columns() -> Vec<Column<SpeedRow>> {
     let (setting, outcome) = (Column::<SpeedRow>::setting, Column::<SpeedRow>::outcome);
     vec![
-        setting("Study", |row| {
-            row.study.map(|study| Cell::text(study_name(study)))
-        }),
-        setting("Backend", |row| {
-            has_filter(row).then(|| Cell::text(&row.backend))
-        }),
+        setting("Study", |row| row.study.map(|study| Cell::text(study_name(study)))),
+        setting("Backend", |row| has_filter(row).then(|| Cell::text(&row.backend))),
         setting("Hash", |row| row.hash.as_ref().map(Cell::text)),
         setting("Keys", |row| Some(Cell::text(&row.keys))),
         setting("Key bytes", |row| {
             Some(Cell::number(row.key_bytes, format::number(row.key_bytes)))
         }),
         setting("n", |row| has_filter(row).then(|| table::exact(row.n))),
-        setting("Size", |row| {
-            has_filter(row).then(|| Cell::number(row.m as f64, size(row)))
-        }),
-        setting("k", |row| {
-            has_filter(row).then(|| table::exact(row.k.into()))
-        }),
-        setting("Operation", |row| {
-            Some(Cell::text(operation_name(row.operation)))
-        }),
+        setting("Size", |row| has_filter(row).then(|| Cell::number(row.m as f64, size(row)))),
+        setting("k", |row| has_filter(row).then(|| table::exact(row.k.into()))),
+        setting("Operation", |row| Some(Cell::text(operation_name(row.operation)))),
         setting("Mode", |row| Some(Cell::text(mode_name(row.mode)))),
         setting("Threads", |row| Some(table::exact(row.threads as u64))),
         outcome("ns per key", |row| Some(table::number(row.ns_per_key))),
-        outcome("Quartiles", |row| {
-            Some(Cell::number(row.spread, quartiles(row)))
-        }),
-        outcome("Rate in theory", |row| {
-            has_filter(row).then(|| table::rate(row.theory_fpr))
-        }),
+        outcome("Quartiles", |row| Some(Cell::number(row.spread, quartiles(row)))),
+        outcome("Rate in theory", |row| has_filter(row).then(|| table::rate(row.theory_fpr))),
         setting("Repeats", |row| Some(table::exact(row.repeats.into()))),
     ]
 }
@@ -141,19 +131,14 @@ fn study_name(study: Study) -> &'static str {
 
 /// What was timed: the backend, or the hash if there was no filter.
 fn subject(row: &SpeedRow) -> &str {
-    row.hash
-        .as_deref()
-        .filter(|_| !has_filter(row))
-        .unwrap_or(&row.backend)
+    row.hash.as_deref().filter(|_| !has_filter(row)).unwrap_or(&row.backend)
 }
 
 /// The rows that no other beats in both time and rate, fastest first.
 fn frontier<'a>(rows: &[&'a SpeedRow]) -> Vec<&'a SpeedRow> {
     let mut rows = rows.to_vec();
     rows.sort_by(|a, b| {
-        a.ns_per_key
-            .total_cmp(&b.ns_per_key)
-            .then(a.theory_fpr.total_cmp(&b.theory_fpr))
+        a.ns_per_key.total_cmp(&b.ns_per_key).then(a.theory_fpr.total_cmp(&b.theory_fpr))
     });
     let mut lowest = f64::INFINITY;
     rows.retain(|row| {
@@ -164,18 +149,34 @@ fn frontier<'a>(rows: &[&'a SpeedRow]) -> Vec<&'a SpeedRow> {
     rows
 }
 
-/// The number of keys and the memory for each, to the nearest bit.
-fn memory(row: &SpeedRow) -> String {
-    format!(
-        "n = {} and about {:.0} bits per key",
-        format::count(row.n),
-        row.m as f64 / row.n as f64
-    )
+/// The mode and the operation, as in "batch miss".
+fn work(row: &SpeedRow) -> String {
+    format!("{} {}", mode_name(row.mode), operation_name(row.operation))
 }
 
-/// The groups of rows that did the same work in the same memory.
+fn bits_per_key(row: &SpeedRow) -> f64 {
+    row.m as f64 / row.n as f64
+}
+
+/// The number of keys and the memory for each.
+fn memory(row: &SpeedRow) -> String {
+    format!("n = {}, {} bits per key", format::count(row.n), format::number(bits_per_key(row)))
+}
+
+/// The groups of rows that did the same work in the same memory, give or take rounding.
 fn comparable<'a>(rows: &[&'a SpeedRow]) -> Vec<Vec<&'a SpeedRow>> {
-    group_by(rows.iter().copied(), |row| {
-        (memory(row), row.operation, row.mode, row.threads)
-    })
+    const ROUNDING: f64 = 1.03;
+    let mut groups = Vec::new();
+    for mut alike in
+        group_by(rows.iter().copied(), |row| (row.n, row.operation, row.mode, row.threads))
+    {
+        alike.sort_by_key(|row| row.m);
+        let mut rest = &alike[..];
+        while let Some(first) = rest.first() {
+            let length = rest.partition_point(|row| row.m as f64 <= first.m as f64 * ROUNDING);
+            groups.push(rest[..length].to_vec());
+            rest = &rest[length..];
+        }
+    }
+    groups
 }

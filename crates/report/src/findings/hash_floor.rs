@@ -1,0 +1,73 @@
+//! The floor that a narrow hash sets.
+
+use bloomlab_results::{Row, TOLERANCE, Verdict};
+
+use super::{Conclusions, evidence, fails, matches, reservation};
+use crate::facet::{Facet, split};
+use crate::format::{count, number, rate, round_rate};
+use crate::group::{highest, lowest, select};
+use crate::prose::{self, list};
+
+pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
+    let n = |row: &Row| row.n as f64;
+    let name = |row: &Row| row.hash.clone().unwrap_or_else(|| row.backend.clone());
+    let (narrow, wide): (Vec<&Row>, Vec<&Row>) =
+        rows.iter().partition(|row| row.narrow_hash_fpr.is_some());
+
+    let mut limit = None;
+    for cells in split(&narrow, &[Facet::Hash]) {
+        let Some(last) = highest(&cells, n) else { continue };
+        let (Some(bits), Some(predicted)) = (last.hash_bits, last.narrow_hash_fpr) else {
+            continue;
+        };
+        let digests = f64::from(bits).exp2();
+        let floor = -(n(last) * (-1.0 / digests).ln_1p()).exp_m1();
+        let fit =
+            if (last.fpr_low..=last.fpr_high).contains(&predicted) { "inside" } else { "outside" };
+        out.find(
+            format!("By formula, {}, a {bits}-bit hash, sets a floor of {} at n = {}, whatever the memory.", name(last), rate(floor), count(last.n)),
+            format!("{} With the floor, 1 − (1 − 2^−{bits})^n, theory becomes {}, which is {fit} that interval.", evidence(last), rate(predicted)),
+        );
+        let onset = number(TOLERANCE * last.theory_fpr * digests);
+        if let Some(first) = lowest(&select(&cells, |row| row.verdict == Verdict::Worse), n) {
+            out.find(
+                format!(
+                    "{} is first shown to be worse than theory at n = {}.",
+                    name(first),
+                    count(first.n)
+                ),
+                format!(
+                    "By formula, the floor adds {} to a rate of {} from about n = {onset}.",
+                    round_rate(TOLERANCE),
+                    rate(last.theory_fpr)
+                ),
+            );
+        }
+        limit.get_or_insert(format!(
+            "Keep n below {} × p × 2^{bits} with a {bits}-bit hash: about {onset} keys for p = {}. More memory does not lower the floor.",
+            number(TOLERANCE), rate(last.theory_fpr)
+        ));
+    }
+
+    let mut sound = Vec::new();
+    for cells in split(&select(&wide, |row| row.hash.is_some()), &[Facet::Hash]) {
+        let Some(last) =
+            highest(&select(&cells, matches), n).filter(|_| !cells.iter().any(|row| fails(row)))
+        else {
+            continue;
+        };
+        out.find(
+            format!("{} still matches theory at n = {}.", name(last), count(last.n)),
+            format!("Its verdicts: {}. {}", prose::tally(&cells), evidence(last)),
+        );
+        sound.extend(cells);
+    }
+    if !sound.is_empty() {
+        out.recommend(format!(
+            "Use a hash of 64 bits or more, such as {}.{}",
+            list(sound.iter().map(|row| name(row))),
+            reservation(&sound)
+        ));
+    }
+    out.recommendations.extend(limit);
+}

@@ -1,0 +1,101 @@
+//! Where the textbook formula and double hashing fail in small arrays.
+
+use bloomlab_results::{Row, TOLERANCE};
+
+use super::{Conclusions, evidence, fails, matches, reservation, trusted, worst_failure};
+use crate::facet::{Facet, split};
+use crate::format::{count, rate, ratio, round_rate};
+use crate::group::{highest, lowest, select};
+use crate::prose::{self, backends, share};
+
+pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
+    for cells in split(rows, &[Facet::Backend]) {
+        breakdown(&cells, out);
+    }
+    let textbook_is_off = textbook(rows, out);
+
+    let sound = trusted(rows);
+    if let Some(smallest) = lowest(&select(&sound, matches), |row| row.n as f64) {
+        // Only a backend that was shown to match at the smallest size can be advised for it.
+        let proven = split(&sound, &[Facet::Backend])
+            .into_iter()
+            .filter(|cells| cells.iter().any(|row| row.n == smallest.n && matches(row)));
+        let proven: Vec<&Row> = proven.flatten().collect();
+        out.recommend(format!(
+            "For small filters, choose from {}: no cell failed, and theory was matched at n = {}.{}",
+            backends(&proven), count(smallest.n), reservation(&proven)
+        ));
+    }
+    let failed = select(rows, fails);
+    if let Some(largest) = highest(&failed, m_times_p) {
+        out.recommend(format!(
+            "Do not rely on {} where m·p, the bits of memory times the expected rate, is small: failures reach m·p = {}.",
+            backends(&failed), ratio(m_times_p(largest))
+        ));
+    }
+    if let Some(n) = textbook_is_off {
+        out.recommend(format!("Size small filters by the exact formula. The textbook one promises too much at sizes up to n = {}.", count(n)));
+    }
+}
+
+/// The quantity that decides whether double hashing's extra collisions show.
+fn m_times_p(row: &Row) -> f64 {
+    row.m as f64 * row.theory_fpr
+}
+
+fn breakdown(cells: &[&Row], out: &mut Conclusions) {
+    let failed = select(cells, fails);
+    let (Some(worst), Some(by_n), Some(by_size)) =
+        (worst_failure(&failed), highest(&failed, |row| row.n as f64), highest(&failed, m_times_p))
+    else {
+        return;
+    };
+    let above = select(cells, |row| m_times_p(row) > m_times_p(by_size));
+    let recovery = match lowest(&select(&above, matches), m_times_p) {
+        Some(row) => format!(
+            "It first matches above that at n = {} (m·p = {}); verdicts above: {}.",
+            count(row.n),
+            ratio(m_times_p(row)),
+            prose::tally(&above)
+        ),
+        None => "No cell with a larger m·p is shown to match.".into(),
+    };
+    out.find(
+        format!(
+            "{} fails in {}, at sizes up to n = {} and m·p = {}.",
+            worst.backend,
+            share(failed.len(), cells.len(), "cell"),
+            count(by_n.n),
+            ratio(m_times_p(by_size))
+        ),
+        format!("{recovery} The worst case: {}", evidence(worst)),
+    );
+}
+
+/// Returns the largest n at which the textbook formula is off by more than the tolerance.
+fn textbook(rows: &[&Row], out: &mut Conclusions) -> Option<u64> {
+    let excess =
+        |row: &Row| row.textbook_fpr.map_or(f64::NAN, |textbook| row.theory_fpr / textbook);
+    let plain = select(rows, |row| row.model == "exact" && excess(row).is_finite());
+    let off = select(&plain, |row| excess(row) > 1.0 + TOLERANCE);
+    let (worst, tolerance) = (highest(&plain, excess)?, round_rate(TOLERANCE));
+    let Some(largest) = highest(&off, |row| row.n as f64) else {
+        out.find(format!("The exact rate is at most {tolerance} above the textbook formula at every size run."), evidence(worst));
+        return None;
+    };
+    let mut support = format!(
+        "At n = {} and m = {}, it is {} times the textbook's.",
+        count(worst.n),
+        count(worst.m),
+        ratio(excess(worst))
+    );
+    if let Some(row) = highest(&select(&off, matches), excess) {
+        support += &format!(
+            " {} The textbook gives {} for that cell.",
+            evidence(row),
+            rate(row.textbook_fpr?)
+        );
+    }
+    out.find(format!("The exact rate is more than {tolerance} above the textbook formula at sizes up to n = {}.", count(largest.n)), support);
+    Some(largest.n)
+}
