@@ -25,6 +25,8 @@ pub struct SamplingRequest {
     pub probes: u64,
     /// Whether to ask all of those in each trial, budget allowing.
     pub prefer_all_probes: bool,
+    /// The most trials to plan in one batch. The budget does not see what a trial itself costs.
+    pub most_trials: u64,
     /// Exactly this many trials.
     pub trials: Option<u64>,
     /// Exactly this many queries in each.
@@ -52,7 +54,9 @@ impl Sampling {
 impl SamplingRequest {
     /// Plans one batch that narrows the interval to the tolerance, then fits it to the budget.
     pub fn plan(self, confidence: Confidence) -> Sampling {
-        let hits = confidence.hits_for_tolerance();
+        // A fixed number of trials gets one look, so it aims at once for the hits of the last.
+        let batches = if self.trials.is_some() { LOOKS[LOOKS.len() - 1] } else { 1 };
+        let hits = confidence.hits_for_tolerance() * batches as f64;
         let spread = hits * self.variance;
         let rate = self.rate.max(f64::MIN_POSITIVE);
         let queries_for = |trials: u64| {
@@ -70,7 +74,7 @@ impl SamplingRequest {
             if self.queries.is_some() || queries == self.probes {
                 trials = trials_for(queries);
             }
-            trials = trials.min(self.affordable_trials(queries));
+            trials = trials.min(self.affordable_trials(queries)).min(self.most_trials);
         }
         if self.queries.is_none() {
             queries = queries.min(self.affordable_queries(trials));
@@ -78,7 +82,7 @@ impl SamplingRequest {
 
         let batch = trials.saturating_mul(self.build_cost.saturating_add(queries));
         let affordable = |batches: &&u64| batch.saturating_mul(**batches) <= self.budget;
-        let looks = match self.trials.or(self.queries) {
+        let looks = match self.trials {
             Some(_) => 1,
             None => LOOKS.iter().filter(affordable).count().max(1),
         };

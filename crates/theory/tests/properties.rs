@@ -103,7 +103,7 @@ proptest! {
         let (build_cost, budget, probes) = (2 * n, budget + 2 * n + 1, 10f64.powf(probes) as u64);
         let request = SamplingRequest {
             rate: 10f64.powf(rate), variance, build_cost, budget, probes, prefer_all_probes,
-            trials: None, queries: None,
+            most_trials: 100_000, trials: None, queries: None,
         };
         let plan = request.plan(Confidence::for_cells(10));
         prop_assert!(plan.trials_by(plan.looks - 1) * (build_cost + plan.queries) <= budget);

@@ -1,0 +1,117 @@
+//! The string tutorial's filter. Weak on purpose: small bases make short keys collide, and 32 bits
+//! are biased in a large array.
+
+use bloomlab_keys::Keys;
+use fearless_simd::prelude::*;
+use fearless_simd::u32x16;
+
+use crate::engine::{Cursor, KeyScatter, KeyScheme, Modulus, Scale, Scheme, primes_from};
+use crate::hash::polynomial;
+use crate::{Builtin, Geometry, Hashing, Info, Limits};
+
+const BASES: [u32; 64] = primes_from(&[7, 11, 13, 31, 37, 61], 67);
+
+pub(super) const BACKEND: Builtin = Builtin {
+    info: Info {
+        hashing: Hashing::Internal,
+        limits: Limits { reach: 1 << 32, ..Limits::NONE },
+        ..Info::new(
+            "seeded-string",
+            "a tutorial's string filter: one 32-bit polynomial hash for each small seed",
+        )
+    },
+    geometry: Geometry::WHOLE_ARRAY,
+    sizing: None,
+    build: |spec| {
+        KeyScatter::filter(Polynomials(Modulus::new(spec.shape.m)), spec.shape, spec.simd)
+    },
+};
+
+struct Polynomials(Modulus);
+
+impl KeyScheme for Polynomials {
+    fn over<'a>(&'a self, keys: Keys<'a>) -> impl Scheme + 'a {
+        OfKeys { keys, modulus: self.0 }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct OfKeys<'a> {
+    keys: Keys<'a>,
+    modulus: Modulus,
+}
+
+impl Scheme for OfKeys<'_> {
+    #[inline(always)]
+    fn position(&self, cursor: &mut Cursor, round: u32, _scale: impl Scale) -> u64 {
+        let key = self.keys.get(cursor.value as usize);
+        self.modulus.reduce(key.with_text(|text| polynomial(BASES[round as usize], text)).into())
+    }
+
+    #[inline(always)]
+    fn positions<S: Simd>(
+        &self,
+        simd: S,
+        [indices, _, positions]: [&mut [u64]; 3],
+        round: u32,
+        _scale: impl Scale,
+    ) {
+        let powers = Powers::of(BASES[round as usize]);
+        for (&index, position) in indices.iter().zip(positions) {
+            let key = self.keys.get(index as usize);
+            let hash = key.with_text(
+                #[inline(always)]
+                |text| powers.evaluate(simd, text),
+            );
+            *position = self.modulus.reduce(hash.into());
+        }
+    }
+}
+
+/// Evaluates [`polynomial`] sixteen characters at a time.
+struct Powers {
+    base: u32,
+    /// base^15 down to 1, then zeros, so that a slice of it weights a shorter run of characters.
+    falling: [u32; 32],
+    sixteenth: u32,
+}
+
+impl Powers {
+    fn of(base: u32) -> Self {
+        let mut falling = [0; 32];
+        let mut power = 1u32;
+        for weight in falling[..16].iter_mut().rev() {
+            (*weight, power) = (power, power.wrapping_mul(base));
+        }
+        Self { base, falling, sixteenth: power }
+    }
+
+    #[inline(always)]
+    fn evaluate<S: Simd>(&self, simd: S, text: &[u8]) -> u32 {
+        if let Some(first) = text.first_chunk() {
+            let (head, blocks) = text.as_rchunks::<16>();
+            let mut seen = widen(simd, first);
+            let mut sums = seen * u32x16::from_slice(simd, &self.falling[16 - head.len()..][..16]);
+            for block in blocks {
+                let characters = widen(simd, block);
+                seen |= characters;
+                sums = sums * self.sixteenth
+                    + characters * u32x16::from_slice(simd, &self.falling[..16]);
+            }
+            // Only in ASCII is a byte a code unit.
+            if seen.simd_lt(0x80).all_true() {
+                return sums.reduce_sum();
+            }
+        }
+        polynomial(self.base, text)
+    }
+}
+
+#[inline(always)]
+fn widen<S: Simd>(simd: S, bytes: &[u8; 16]) -> u32x16<S> {
+    u32x16::from_fn(
+        simd,
+        #[inline(always)]
+        |lane| bytes[lane].into(),
+    )
+}

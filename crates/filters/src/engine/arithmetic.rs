@@ -1,0 +1,105 @@
+//! From a digest to an index.
+
+use bloomlab_theory::MAX_K;
+
+use crate::hash::mix64;
+
+/// Odd multipliers with no pattern among them, one for each probe. The first is 1, so that the
+/// first probe sees the digest as the hash left it.
+pub(crate) const MULTIPLIERS: [u64; MAX_K as usize] = {
+    let mut multipliers = [1; MAX_K as usize];
+    let mut probe = 1;
+    while probe < multipliers.len() {
+        multipliers[probe] = mix64(0x9e3779b97f4a7c15u64.wrapping_mul(probe as u64)) | 1;
+        probe += 1;
+    }
+    multipliers
+};
+
+/// Odd multipliers for the bits within a block. The first eight are those of the Parquet format.
+pub(crate) const SALTS: [u32; MAX_K as usize] = {
+    let parquet: [u32; 8] = [
+        0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d, 0x705495c7, 0x2df1424b, 0x9efc4947,
+        0x5c6bfb31,
+    ];
+    let mut salts = [0; MAX_K as usize];
+    let mut probe = 0;
+    while probe < salts.len() {
+        salts[probe] = if probe < 8 { parquet[probe] } else { MULTIPLIERS[probe] as u32 };
+        probe += 1;
+    }
+    salts
+};
+
+/// Maps a digest onto `0..range` by its high bits. Using all 64 keeps large ranges unbiased.
+#[inline(always)]
+pub(crate) fn scale(digest: u64, range: u64) -> u64 {
+    ((u128::from(digest) * u128::from(range)) >> 64) as u64
+}
+
+/// Exactly [`scale`] for a range below 2^32, in the 32-bit multiplications that vector units have.
+#[inline(always)]
+pub(super) fn scale_narrow(digest: u64, range: u64) -> u64 {
+    let range = u64::from(range as u32);
+    let low = u64::from(digest as u32).wrapping_mul(range);
+    (digest >> 32).wrapping_mul(range).wrapping_add(low >> 32) >> 32
+}
+
+/// A remainder by multiplication, several times faster than the division instruction.
+#[derive(Clone, Copy)]
+pub(crate) struct Modulus {
+    divisor: u64,
+    reciprocal: u64,
+}
+
+impl Modulus {
+    pub(crate) fn new(divisor: u64) -> Self {
+        Self { divisor, reciprocal: u64::MAX / divisor }
+    }
+
+    #[inline(always)]
+    pub(crate) fn reduce(self, value: u64) -> u64 {
+        // The estimated quotient is exact or one short.
+        let rest = value - scale(value, self.reciprocal) * self.divisor;
+        rest.min(rest.wrapping_sub(self.divisor))
+    }
+}
+
+/// `first`, then the primes from `from` up, one for each probe.
+pub(crate) const fn primes_from(first: &[u32], mut from: u32) -> [u32; MAX_K as usize] {
+    let mut numbers = [0; MAX_K as usize];
+    numbers.split_at_mut(first.len()).0.copy_from_slice(first);
+    let mut found = first.len();
+    while found < numbers.len() {
+        let mut divisor = 2;
+        while !from.is_multiple_of(divisor) {
+            divisor += 1;
+        }
+        if divisor == from {
+            numbers[found] = from;
+            found += 1;
+        }
+        from += 1;
+    }
+    numbers
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::with_cases(5000) })]
+
+        #[test]
+        fn shortcuts_equal_the_plain_arithmetic(value: u64, range: u64, shift in 0..64u32) {
+            let range = (range >> shift).max(1);
+            for value in [value, u64::MAX, range - 1, range] {
+                prop_assert_eq!(Modulus::new(range).reduce(value), value % range);
+                prop_assert_eq!(scale_narrow(value, range >> 32), scale(value, range >> 32));
+            }
+        }
+    }
+}

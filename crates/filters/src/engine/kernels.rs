@@ -1,0 +1,133 @@
+//! The loops that touch a filter's memory, given a chunk of positions.
+
+use fearless_simd::prelude::*;
+
+use super::CHUNK;
+use crate::SimdLevel;
+use crate::bits::{Window, outgrows_cache};
+use crate::raw::{gather, prefetch};
+use crate::simd::dispatch;
+
+/// How many accesses ahead to prefetch, in arrays that have outgrown the cache.
+pub(crate) const PREFETCH_AHEAD: usize = 64;
+
+/// A value for each key of a chunk. The spare room lets loops read and write whole vectors, and
+/// look ahead, without a special case at the end.
+#[repr(align(64))]
+pub(super) struct Lane(pub [u64; CHUNK + PREFETCH_AHEAD + 8]);
+
+impl Lane {
+    pub(super) const ZERO: Self = Self([0; _]);
+}
+
+/// Sets the bits at those of the first `len` positions that fall in the window.
+pub(super) fn set_bits(level: SimdLevel, window: &mut Window, positions: &mut Lane, len: usize) {
+    dispatch!(level, simd => {
+        let (first, size) = (window.first_word * 64, window.words.len() as u64 * 64);
+        let len = if window.is_whole { len } else { keep_within(simd, first, size, positions, [], len) };
+        let positions = &positions.0[..len];
+        let words = &mut *window.words;
+        if outgrows_cache(words) {
+            let (early, late) = positions.split_at(len.min(PREFETCH_AHEAD));
+            for &position in early {
+                prefetch(words, (position / 64) as usize);
+            }
+            for (&position, &ahead) in positions.iter().zip(late) {
+                prefetch(words, (ahead / 64) as usize);
+                words[(position / 64) as usize] |= 1 << (position % 64);
+            }
+            for &position in &positions[late.len()..] {
+                words[(position / 64) as usize] |= 1 << (position % 64);
+            }
+        } else {
+            for &position in positions {
+                words[(position / 64) as usize] |= 1 << (position % 64);
+            }
+        }
+    });
+}
+
+/// Keeps the `values` in `first..first + size`, less `first`, and the same entries of `lanes`.
+#[inline(always)]
+pub(super) fn keep_within<S: Simd, const N: usize>(
+    simd: S,
+    first: u64,
+    size: u64,
+    values: &mut Lane,
+    mut lanes: [&mut Lane; N],
+    len: usize,
+) -> usize {
+    let width = S::u64s::LEN;
+    let mut kept = 0;
+    values.0[len..len + width].fill(u64::MAX);
+    for at in (0..len).step_by(width) {
+        let within = S::u64s::from_slice(simd, &values.0[at..at + width]) - first;
+        let keep = within.simd_lt(size);
+        within.compress(keep).store_slice(&mut values.0[kept..kept + width]);
+        kept = compact(simd, &mut lanes, at, kept, keep);
+    }
+    kept
+}
+
+/// Tests the first `len` positions, and moves the entries of `lanes` whose position is set to the
+/// front, without branches. Returns how many there are. A position is set if any bit of
+/// `cell_mask`, shifted there, is.
+pub(super) fn keep_set<const N: usize>(
+    level: SimdLevel,
+    words: &[u64],
+    cell_mask: u64,
+    positions: &mut Lane,
+    lanes: [&mut Lane; N],
+    len: usize,
+) -> usize {
+    dispatch!(level, simd => keep_set_with(simd, words, cell_mask, positions, lanes, len))
+}
+
+#[inline(always)]
+fn keep_set_with<S: Simd, const N: usize>(
+    simd: S,
+    words: &[u64],
+    cell_mask: u64,
+    positions: &mut Lane,
+    mut lanes: [&mut Lane; N],
+    len: usize,
+) -> usize {
+    let width = S::u64s::LEN;
+    let far = outgrows_cache(words);
+    // Lanes past the end test the array's last word, which is padding and never set.
+    positions.0[len..len + PREFETCH_AHEAD + width].fill((words.len() as u64 - 1) * 64);
+    if far {
+        for &position in &positions.0[..PREFETCH_AHEAD] {
+            prefetch(words, (position / 64) as usize);
+        }
+    }
+    let mut kept = 0;
+    for at in (0..len.min(CHUNK)).step_by(width) {
+        if far {
+            for &position in &positions.0[at + PREFETCH_AHEAD..][..width] {
+                prefetch(words, (position / 64) as usize);
+            }
+        }
+        let here = &positions.0[at..at + width];
+        let cells = gather(simd, words, here) >> (S::u64s::from_slice(simd, here) & 63);
+        kept = compact(simd, &mut lanes, at, kept, !(cells & cell_mask).simd_eq(0));
+    }
+    kept
+}
+
+/// Moves the chosen entries of the vector at `from` to `to`, and returns where they end.
+#[inline(always)]
+fn compact<S: Simd, const N: usize>(
+    simd: S,
+    lanes: &mut [&mut Lane; N],
+    from: usize,
+    to: usize,
+    keep: S::mask64s,
+) -> usize {
+    let width = S::u64s::LEN;
+    for lane in lanes {
+        let kept = S::u64s::from_slice(simd, &lane.0[from..from + width]).compress(keep);
+        kept.store_slice(&mut lane.0[to..to + width]);
+    }
+    to + keep.to_bitmask().count_ones() as usize
+}

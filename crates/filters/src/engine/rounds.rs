@@ -1,0 +1,230 @@
+//! Probing a chunk of keys in rounds: the first probe of every key, then the second, and so on.
+//!
+//! Each round's positions come from one vector loop. A lookup drops the keys that a round rejects,
+//! so an absent key costs about two probes and no mispredicted branch.
+
+use std::cell::RefCell;
+
+use fearless_simd::Simd;
+
+use super::arithmetic::{scale, scale_narrow};
+use super::kernels::{self, Lane};
+use super::{CHUNK, lookup_in_chunks};
+use crate::bits::Window;
+use crate::simd::dispatch;
+use crate::{BitArray, Digest, Digests, SimdLevel};
+
+/// [`scale`], or an equal function that vectorises. Its range is at most the filter's size.
+pub(crate) trait Scale: Fn(u64, u64) -> u64 + Copy {}
+impl<F: Fn(u64, u64) -> u64 + Copy> Scale for F {}
+
+/// What a key carries from one probe to the next.
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor {
+    pub value: u64,
+    pub stride: u64,
+}
+
+/// A rule that gives each key a sequence of bit positions.
+pub(crate) trait Scheme: Copy + Send + Sync {
+    /// Whether [`Cursor::stride`] is used.
+    const STRIDED: bool = false;
+
+    /// The bits, from a position up, of which any one makes it count as set.
+    const CELL_MASK: u64 = 1;
+
+    #[inline(always)]
+    fn start(&self, digest: Digest, _scale: impl Scale) -> Cursor {
+        Cursor { value: digest.first, stride: digest.second }
+    }
+
+    /// The position of probe number `round`. Probes are asked for in order.
+    fn position(&self, cursor: &mut Cursor, round: u32, scale: impl Scale) -> u64;
+
+    /// [`Self::position`] for many keys.
+    #[inline(always)]
+    fn positions<S: Simd>(
+        &self,
+        _simd: S,
+        [values, strides, positions]: [&mut [u64]; 3],
+        round: u32,
+        scale: impl Scale,
+    ) {
+        for ((value, stride), position) in values.iter_mut().zip(strides).zip(positions) {
+            let mut cursor = Cursor { value: *value, stride: *stride };
+            *position = self.position(&mut cursor, round, scale);
+            *value = cursor.value;
+            if Self::STRIDED {
+                *stride = cursor.stride;
+            }
+        }
+    }
+}
+
+pub(super) struct Scratch {
+    pub values: Lane,
+    pub strides: Lane,
+    pub indices: Lane,
+    pub positions: Lane,
+}
+
+thread_local! {
+    /// Kept for each thread, not in the filter, so that concurrent readers share nothing.
+    pub(super) static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(Box::new(Scratch {
+        values: Lane::ZERO,
+        strides: Lane::ZERO,
+        indices: Lane::ZERO,
+        positions: Lane::ZERO,
+    }));
+}
+
+/// A scheme run for k rounds.
+#[derive(Clone, Copy)]
+pub(crate) struct Rounds<P> {
+    pub scheme: P,
+    pub k: u32,
+    /// The filter's size in bits.
+    pub m: u64,
+    pub simd: SimdLevel,
+}
+
+impl<P: Scheme> Rounds<P> {
+    /// One key's positions.
+    #[inline(always)]
+    pub(crate) fn of(&self, digest: Digest) -> impl Iterator<Item = u64> + use<P> {
+        let scheme = self.scheme;
+        let mut cursor = scheme.start(digest, scale);
+        (0..self.k).map(move |round| scheme.position(&mut cursor, round, scale))
+    }
+
+    /// Passes every position of every digest to `visit`, in no particular order.
+    pub(crate) fn for_each_position(&self, digests: Digests, mut visit: impl FnMut(&[u64])) {
+        self.for_each_round(digests, |positions, len| visit(&positions.0[..len]));
+    }
+
+    pub(crate) fn set_bits(&self, window: &mut Window, digests: Digests) {
+        self.for_each_round(digests, |positions, len| {
+            kernels::set_bits(self.simd, window, positions, len)
+        });
+    }
+
+    pub(crate) fn lookup(
+        &self,
+        bits: &BitArray,
+        digests: Digests,
+        answers: Option<&mut [bool]>,
+    ) -> u64 {
+        SCRATCH.with_borrow_mut(|scratch| {
+            lookup_in_chunks(digests, answers, |chunk, answers| {
+                self.lookup_chunk(&bits.words, scratch, chunk, answers)
+            })
+        })
+    }
+
+    fn lookup_chunk(
+        &self,
+        words: &[u64],
+        scratch: &mut Scratch,
+        chunk: Digests,
+        answers: Option<&mut [bool]>,
+    ) -> usize {
+        let mut alive = chunk.first.len();
+        self.start(scratch, chunk);
+        if answers.is_some() {
+            scratch.indices.0[..alive].copy_from_slice(&INDICES[..alive]);
+        }
+        for round in 0..self.k {
+            if alive == 0 {
+                break;
+            }
+            self.step(scratch, round, alive);
+            let Scratch { values, strides, indices, positions } = scratch;
+            let (simd, mask) = (self.simd, P::CELL_MASK);
+            alive = match (P::STRIDED, answers.is_some()) {
+                (false, false) => kernels::keep_set(simd, words, mask, positions, [values], alive),
+                (false, true) => {
+                    kernels::keep_set(simd, words, mask, positions, [values, indices], alive)
+                }
+                (true, false) => {
+                    kernels::keep_set(simd, words, mask, positions, [values, strides], alive)
+                }
+                (true, true) => kernels::keep_set(
+                    simd,
+                    words,
+                    mask,
+                    positions,
+                    [values, strides, indices],
+                    alive,
+                ),
+            };
+        }
+        if let Some(answers) = answers {
+            answers.fill(alive == answers.len());
+            if alive < answers.len() {
+                scratch.indices.0[..alive].iter().for_each(|&index| answers[index as usize] = true);
+            }
+        }
+        alive
+    }
+
+    fn for_each_round(&self, digests: Digests, mut visit: impl FnMut(&mut Lane, usize)) {
+        SCRATCH.with_borrow_mut(|scratch| {
+            for chunk in digests.chunks(CHUNK) {
+                self.start(scratch, chunk);
+                for round in 0..self.k {
+                    self.step(scratch, round, chunk.first.len());
+                    visit(&mut scratch.positions, chunk.first.len());
+                }
+            }
+        });
+    }
+
+    fn start(&self, scratch: &mut Scratch, chunk: Digests) {
+        let scheme = self.scheme;
+        dispatch!(self.simd, _simd => {
+            if self.m >> 32 == 0 { start_all(scheme, scratch, chunk, scale_narrow) } else { start_all(scheme, scratch, chunk, scale) }
+        });
+    }
+
+    fn step(&self, scratch: &mut Scratch, round: u32, len: usize) {
+        let Scratch { values, strides, positions, .. } = scratch;
+        let lanes = [values, strides, positions].map(|lane| &mut lane.0[..len]);
+        let scheme = self.scheme;
+        if self.m >> 32 == 0 && self.simd.is_vector() {
+            dispatch!(self.simd, simd => scheme.positions(simd, lanes, round, scale_narrow));
+        } else {
+            scheme.positions(fearless_simd::Fallback::new(), lanes, round, scale);
+        }
+    }
+}
+
+#[inline(always)]
+fn start_all<P: Scheme>(scheme: P, scratch: &mut Scratch, chunk: Digests, scale: impl Scale) {
+    let lanes = scratch.values.0.iter_mut().zip(&mut scratch.strides.0);
+    if P::STRIDED && !chunk.second.is_empty() {
+        for ((value, stride), (&first, &second)) in lanes.zip(chunk.first.iter().zip(chunk.second))
+        {
+            Cursor { value: *value, stride: *stride } =
+                scheme.start(Digest { first, second }, scale);
+        }
+        return;
+    }
+    for ((value, stride), &first) in lanes.zip(chunk.first) {
+        let cursor = scheme.start(Digest::of_64(first), scale);
+        *value = cursor.value;
+        if P::STRIDED {
+            *stride = cursor.stride;
+        }
+    }
+}
+
+/// 0, 1, 2, ...: the place of each key in a chunk.
+pub(super) static INDICES: [u64; CHUNK] = {
+    let mut indices = [0; CHUNK];
+    let mut index = 0;
+    while index < CHUNK {
+        indices[index] = index as u64;
+        index += 1;
+    }
+    indices
+};

@@ -1,0 +1,84 @@
+//! The vector instruction set, chosen at run time.
+
+use fearless_simd::Level;
+
+/// An instruction set that this processor has. Every level sets the same bits.
+#[derive(Clone, Copy, Debug)]
+pub struct SimdLevel(pub(crate) Token);
+
+/// Only the levels worth compiling every kernel for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Token {
+    Scalar,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(fearless_simd::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(fearless_simd::Avx512),
+    #[cfg(target_arch = "aarch64")]
+    Neon(fearless_simd::Neon),
+}
+
+impl SimdLevel {
+    /// No explicit vector code.
+    pub const SCALAR: Self = Self(Token::Scalar);
+
+    /// The levels that this processor can run, slowest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let level = Level::new();
+        [
+            Some(Token::Scalar),
+            #[cfg(target_arch = "x86_64")]
+            level.as_avx2().map(Token::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            level.as_avx512().map(Token::Avx512),
+            #[cfg(target_arch = "aarch64")]
+            level.as_neon().map(Token::Neon),
+        ]
+        .into_iter()
+        .flatten()
+        .map(Self)
+    }
+
+    /// The fastest of them.
+    pub fn best() -> Self {
+        Self::available().last().unwrap_or(Self::SCALAR)
+    }
+
+    pub(crate) fn is_vector(self) -> bool {
+        !matches!(self.0, Token::Scalar)
+    }
+
+    /// `scalar`, `avx2`, `avx512` or `neon`.
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            Token::Scalar => "scalar",
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx512(_) => "avx512",
+            #[cfg(target_arch = "aarch64")]
+            Token::Neon(_) => "neon",
+        }
+    }
+}
+
+/// Compiles `$body` once for each level and runs the one for `$level`. Whatever the body calls
+/// must be `#[inline(always)]` to be compiled with that level's instructions.
+macro_rules! dispatch {
+    ($level:expr, $simd:ident => $body:expr) => {
+        match $level.0 {
+            $crate::simd::Token::Scalar => dispatch!(@run fearless_simd::Fallback::new(), $simd => $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Token::Avx2(token) => dispatch!(@run token, $simd => $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Token::Avx512(token) => dispatch!(@run token, $simd => $body),
+            #[cfg(target_arch = "aarch64")]
+            $crate::simd::Token::Neon(token) => dispatch!(@run token, $simd => $body),
+        }
+    };
+    (@run $token:expr, $simd:ident => $body:expr) => {{
+        let $simd = $token;
+        fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body)
+    }};
+}
+pub(crate) use dispatch;

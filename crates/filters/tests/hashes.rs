@@ -1,0 +1,79 @@
+//! Known answers for every hash, from other implementations or from the hash's specification.
+
+use bloomlab_filters::*;
+
+const URL: Key = Key::Bytes("https://example.com/item/42?é".as_bytes());
+const EMPTY: Key = Key::Bytes(b"");
+const A: Key = Key::Bytes(b"a");
+const INT: Key = Key::Unsigned(42);
+
+/// Hash, seed, key and digest.
+const KNOWN: &[(&str, u64, Key, u128)] = &[
+    // From the Python packages seahash, xxhash, mmh3, siphash24 and crc32c, and from rapidhash-js.
+    ("seahash", 0, EMPTY, 0xc920ca43256fdcb9),
+    ("seahash", 0, URL, 0x7c3a4a6780f4e8be),
+    ("seahash", 0, INT, 0xc3a60c1a4bcdcf61),
+    ("xxh3", 7, EMPTY, 0x913ae0873e9b7eb8),
+    ("xxh3", 7, URL, 0xf3e9c93ee4600446),
+    ("xxh3", 7, INT, 0xb117e48ca46dc725),
+    ("xxh64", 7, URL, 0x71cbafa09d6412ee),
+    ("xxh64", 7, INT, 0x1889de22bdd8972c),
+    ("rapidhash", 7, URL, 0x7c209f7aa617e775),
+    ("rapidhash", 7, INT, 0xf2e538f1ea218780),
+    ("murmur3-128", 7, URL, 0x3b8d37eb60a4c623793166e44bda29e3),
+    ("murmur3-128", 7, INT, 0x43c4db15bd7e7ac2c8712ab4da490dbc),
+    ("murmur3-32", 7, URL, 0x40c25c82),
+    ("murmur3-32", 7, INT, 0x5ea94c6c),
+    ("siphash13", 7, URL, 0x920a8284e364a125),
+    ("siphash13", 7, INT, 0xe54f462104672788),
+    ("crc32c", 0, URL, 0x90b2dd8b),
+    ("crc32c", 0, INT, 0x516b2987),
+    // From the specifications.
+    ("fnv1a", 0, EMPTY, 0xcbf29ce484222325),
+    ("fnv1a", 0, A, 0xaf63dc4c8601ec8c),
+    ("java", 0, Key::Bytes(b"hello"), 99162322),
+    ("java", 0, Key::Bytes("😀".as_bytes()), 0xd83d * 31 + 0xde00),
+    ("java", 0, Key::Signed(-2), 1),
+    // SplitMix64's first output from state 0.
+    ("mix64", 0, Key::Unsigned(0x9e3779b97f4a7c15), 0xe220a8397b1dcdaf),
+    ("multiply-shift", 0, Key::Unsigned(2), 0x3c6ef372fe94f82a),
+    ("identity", 0, Key::Signed(-1), 0xffffffffffffffff),
+    // rustc-hash's own vector for no bytes, through its final multiply and rotation.
+    (
+        "fxhash",
+        0,
+        EMPTY,
+        13552182361643986041u64.wrapping_mul(0xf1357aea2e62a9c5).rotate_left(26) as u128,
+    ),
+];
+
+#[test]
+fn every_hash_gives_its_known_answers() {
+    for hash in HASHES {
+        let cases: Vec<_> = KNOWN.iter().filter(|case| case.0 == hash.name).collect();
+        assert!(!cases.is_empty(), "{} has no known answer", hash.name);
+        for &&(name, seed, key, expected) in &cases {
+            let Digest { first, second } = hash.with_seed(seed).digest(key);
+            let (digest, expected) = match hash.bits {
+                32 => (first.into(), expected << 32 | expected),
+                64 => (first.into(), expected),
+                _ => (u128::from(second) << 64 | u128::from(first), expected),
+            };
+            assert_eq!(digest, expected, "{name} of {key:?}");
+        }
+    }
+}
+
+#[test]
+fn a_seed_changes_exactly_the_seeded_hashes() {
+    for hash in HASHES {
+        let changes = hash.with_seed(1).digest(INT) != hash.with_seed(2).digest(INT);
+        assert_eq!(changes, hash.seeded, "{}", hash.name);
+    }
+}
+
+#[test]
+fn bytes_that_are_not_utf8_stay_distinct() {
+    let java = hash("java").unwrap().with_seed(0);
+    assert_ne!(java.digest(Key::Bytes(b"a\xfe")), java.digest(Key::Bytes(b"a\xff")));
+}
