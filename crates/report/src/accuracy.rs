@@ -65,9 +65,7 @@ fn columns() -> Vec<Column<Row>> {
         outcome("Textbook", |row| row.textbook_fpr.map(table::rate)),
         outcome("Trials", |row| Some(table::count(row.trials))),
         outcome("Queries", |row| Some(table::count(row.queries))),
-        outcome("Estimate (fill only)", |row| {
-            row.fill_fpr.filter(|&p| p > 0.0 && findings::is_undecided(row)).map(table::rate)
-        }),
+        outcome("Estimate (fill only)", |row| findings::fill_estimate(row).map(table::rate)),
         outcome("Queries needed", |row| {
             row.queries_needed.map(|n| Cell::number(n, findings::queries(n)))
         }),

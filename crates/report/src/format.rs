@@ -131,3 +131,9 @@ fn to_three_digits(x: f64, round: fn(f64) -> f64) -> f64 {
     let rounded = round(x / step) * step;
     if rounded.is_finite() { rounded } else { x }
 }
+
+/// `low to high` for the least and greatest of several values, or one value if they read the same.
+pub(crate) fn range((low, high): (f64, f64), show: fn(f64) -> String) -> String {
+    let (low, high) = (show(low), show(high));
+    if low == high { low } else { format!("{low} to {high}") }
+}

@@ -32,10 +32,10 @@ pub fn counted(n: usize, noun: &str) -> String {
     format!("{} {noun}{}", exact_count(n as u64), if n == 1 { "" } else { "s" })
 }
 
-/// "3 of 8 cells", "all 8 cells", "the one cell".
+/// "3 of 8 cells", "all 8 cells", "the only cell".
 pub fn share(part: usize, whole: usize, noun: &str) -> String {
     match (part, whole) {
-        (1, 1) => format!("the one {noun}"),
+        (1, 1) => format!("the only {noun}"),
         _ if part == whole => format!("all {}", counted(whole, noun)),
         _ => format!("{} of {}", exact_count(part as u64), counted(whole, noun)),
     }

@@ -7,7 +7,7 @@ use bloomlab_results::{ChartSpec, Row};
 
 use super::even_chunks;
 use crate::facet::{self, Facet, split};
-use crate::group::distinct;
+use crate::group::{distinct, select};
 use crate::prose;
 
 /// The settings that tell series, panels and charts apart.
@@ -88,8 +88,8 @@ pub fn shared_settings(rows: &[&Row], shown: &[Facet]) -> String {
                 "each backend's own {}",
                 if facet == Facet::Hash { "hash" } else { "keys" }
             )),
-            (Facet::Hash, 1) => Some(format!("hash {}", values[0])),
-            (Facet::Hash, _) => Some(format!("hashes {}, by backend", prose::list(values))),
+            (Facet::Hash, 1) if !facet.varies(rows) => Some(format!("hash {}", values[0])),
+            (Facet::Hash, _) => Some(format!("hash {}, by backend", prose::list(values))),
             (Facet::Keys, 2..) => Some(format!("{} keys, by backend", prose::list(values))),
             _ => facet.describe(rows[0]),
         }
@@ -100,6 +100,10 @@ pub fn shared_settings(rows: &[&Row], shown: &[Facet]) -> String {
             [k] => format!("k = {k}"),
             _ => "k chosen by the backend".into(),
         });
+    }
+    if rows.iter().any(|row| row.these_keys_only) {
+        let fixed = select(rows, |row| row.these_keys_only);
+        words.push(format!("these keys only for {}", prose::backends(&fixed)));
     }
     words.join(" · ")
 }

@@ -55,6 +55,9 @@ fn summary(measure: Measure, row: &Row) -> (String, String) {
         (Measure::OverTarget, Some(met)) => {
             (format::measured(row), format!("target met: {}", met.name()))
         }
+        _ if row.model == "exact-set" && row.false_positives == 0 => {
+            ("0 (exact set)".into(), row.verdict.name().into())
+        }
         _ => (format::measured(row), row.verdict.name().into()),
     }
 }

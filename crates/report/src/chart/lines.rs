@@ -1,6 +1,6 @@
 //! Charts of rows against a numeric axis.
 
-use bloomlab_results::{Axis, ChartKind, ChartSpec, Row};
+use bloomlab_results::{Axis, ChartKind, ChartSpec, Row, TOLERANCE};
 
 use super::arrange::Arrangement;
 use super::measure::{Measure, subject};
@@ -125,11 +125,14 @@ fn chart(
     series
         .iter_mut()
         .for_each(|line| line.sort_by(|a, b| (x.position)(a).total_cmp(&(x.position)(b))));
-    let by_backend = arrangement.series.first().is_none_or(|&lead| lead == Facet::Backend);
+    let by_backend = arrangement.series.is_empty()
+        || (arrangement.series.contains(&Facet::Backend)
+            && split(rows, &[Facet::Backend]).len() == series.len());
     let style = |index, row: &Row| {
         if by_backend { Style::of_backend(&row.backend) } else { Style::numbered(index) }
     };
 
+    let marks_k = measures.contains(&Measure::BestK);
     let groups = split(rows, &arrangement.panels);
     let panel = |first: &Row| {
         let mut plots: Vec<Plot> = measures.iter().map(|_| Plot::default()).collect();
@@ -141,15 +144,17 @@ fn chart(
             let Some(&(_, row)) = placed.first() else { continue };
             for (plot, measure) in plots.iter_mut().zip(measures) {
                 // Beside the bound, a textbook line for each layout's k would only be clutter.
-                let part = measure.plot(
-                    &placed,
-                    style(index, row),
-                    !with_bound && !measures.contains(&Measure::BestK),
-                );
+                let mut part = measure.plot(&placed, style(index, row), !with_bound && !marks_k);
+                if marks_k && *measure == Measure::Rate {
+                    for (point, (_, row)) in part.points.iter_mut().zip(&placed) {
+                        point.note = Some(format!("k={}", row.k));
+                    }
+                }
                 plot.curves.extend(part.curves);
                 plot.points.extend(part.points);
             }
         }
+        plots.iter_mut().for_each(drop_hidden_curves);
         if with_bound {
             let bound = information_bound(&plots[0]);
             plots[0].curves.push(bound);
@@ -177,6 +182,24 @@ pub fn name(row: &Row, facets: &[Facet]) -> String {
         name if name.is_empty() => "default".into(),
         name => name,
     }
+}
+
+/// A blocked layout's textbook line is a plain layout's theory. It need not be drawn twice.
+fn drop_hidden_curves(plot: &mut Plot) {
+    let solid: Vec<_> = plot
+        .curves
+        .iter()
+        .filter(|curve| curve.stroke == Stroke::Solid)
+        .map(|curve| curve.points.clone())
+        .collect();
+    let close =
+        |(a, b): (&(f64, f64), &(f64, f64))| a.0 == b.0 && (a.1 / b.1 - 1.0).abs() < TOLERANCE;
+    plot.curves.retain(|curve| {
+        let hides = |other: &Vec<_>| {
+            other.len() == curve.points.len() && other.iter().zip(&curve.points).all(close)
+        };
+        curve.stroke != Stroke::Dashed || !solid.iter().any(hides)
+    });
 }
 
 /// 2^(−bits per key) across the plot.

@@ -131,6 +131,6 @@ pub fn subject(kind: ChartKind) -> &'static str {
         ChartKind::BestK => "False-positive rate at the best k",
         ChartKind::HeatMap => "Measured rate over theory",
         ChartKind::FalseNegatives => "Members lost (false negatives)",
-        ChartKind::Target => "Measured rate over the rate asked for",
+        ChartKind::Target => "Measured rate over target",
     }
 }

@@ -57,12 +57,19 @@ pub fn key(
         .collect();
     let curves =
         plots.iter().flat_map(|plot| &plot.curves).filter(|curve| !curve.meaning.is_empty());
-    for (stroke, meaning) in distinct(curves.map(|curve| (curve.stroke, curve.meaning))) {
+    for (stroke, meaning) in distinct(curves.clone().map(|curve| (curve.stroke, curve.meaning))) {
         let symbol = match direction {
             Direction::Up => Symbol::Line(stroke),
             Direction::Right => Symbol::Notch(stroke),
         };
-        entries.push((symbol, meaning.into()));
+        let colours = distinct(
+            curves.clone().filter(|curve| curve.meaning == meaning).map(|curve| curve.colour),
+        );
+        let may_be_shared = matches!(symbol, Symbol::Line(Stroke::Solid)) && colours.len() > 1;
+        entries.push((
+            symbol,
+            format!("{meaning}{}", if may_be_shared { " (grey if shared)" } else { "" }),
+        ));
     }
     entries.extend(has_band.then_some((Symbol::Swatch(BAND), band)));
     explain(canvas, entries);

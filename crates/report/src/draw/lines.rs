@@ -8,7 +8,7 @@ use super::marks::{self, Direction, RADIUS};
 use super::{legend, ticks};
 use crate::chart::style::{Colour, NEUTRAL};
 use crate::chart::{Lines, Panel, Plot, Point, Stroke};
-use crate::group::group_by;
+use crate::group::{distinct, group_by};
 
 /// Room for the title and ticks of the vertical axes.
 const LEFT: f64 = 92.0;
@@ -36,16 +36,12 @@ pub fn lay_out(canvas: &mut Canvas, chart: &Lines) {
         })
         .collect();
 
-    let columns = match chart.panels.len() {
-        0 | 1 => 1,
-        2 | 4 => 2,
-        _ => 3,
-    };
-    let pitch = (WIDTH - LEFT - MARGIN + PANEL_GAP) / columns as f64;
-    let main_height = if chart.panels.len() > columns { 200.0 } else { 320.0 };
-    for row in chart.panels.chunks(columns) {
+    let rows = rows(&chart.panels);
+    let main_height = if rows.len() > 1 { 200.0 } else { 320.0 };
+    for (columns, row) in rows {
+        let pitch = (WIDTH - LEFT - MARGIN + PANEL_GAP) / columns as f64;
         let has_titles = row.iter().any(|panel| !panel.title.is_empty());
-        canvas.height += if has_titles { 34.0 } else { 10.0 };
+        canvas.height += landmarks_height(chart) + if has_titles { 34.0 } else { 10.0 };
         let mut stack = Vec::new();
         for (level, axis) in y.iter().enumerate() {
             let (top, height) = (canvas.height, if level == 0 { main_height } else { 135.0 });
@@ -74,6 +70,27 @@ pub fn lay_out(canvas: &mut Canvas, chart: &Lines) {
     canvas.height += 20.0;
 }
 
+/// The panels row by row, each row with its number of columns. A panel with many points, such as
+/// a saw-tooth, gets a row of its own.
+fn rows(panels: &[Panel]) -> Vec<(usize, Vec<&Panel>)> {
+    let is_dense = |panel: &&Panel| {
+        distinct(panel.plots[0].points.iter().map(|point| point.x.to_bits())).len() > 32
+    };
+    let (dense, sparse): (Vec<_>, Vec<_>) = panels.iter().partition(is_dense);
+    let columns = match sparse.len() {
+        0 | 1 => 1,
+        2 | 4 => 2,
+        _ => 3,
+    };
+    let shared = sparse.chunks(columns).map(|row| (columns, row.to_vec()));
+    shared.chain(dense.into_iter().map(|panel| (1, vec![panel]))).collect()
+}
+
+/// Room for the names of landmarks, between a panel and its title.
+fn landmarks_height(chart: &Lines) -> f64 {
+    if chart.landmarks.is_empty() { 0.0 } else { 15.0 }
+}
+
 fn label_vertical(canvas: &mut Canvas, y: &Axis) {
     canvas.text((MARGIN + 6.0, (y.ends.0 + y.ends.1) / 2.0), y.scale.title, AXIS_TITLE.upright());
     for (at, label) in ticks::vertical(y) {
@@ -92,7 +109,11 @@ fn draw_panel(
     let (left, right) = x.ends;
     let (top, bottom) = (stack[0].ends.1, stack[stack.len() - 1].ends.0);
     let font = Font::new(12.5, INK).bold();
-    canvas.text((left, top - 12.0), &font.fit(&panel.title, right - left), font);
+    canvas.text(
+        (left, top - 12.0 - landmarks_height(chart)),
+        &font.fit(&panel.title, right - left),
+        font,
+    );
     let x_ticks = ticks::horizontal(x, swept);
     for (at, label) in &x_ticks {
         canvas.text((*at, bottom + 13.0), label, ticks::FONT.centred());
@@ -117,8 +138,7 @@ fn draw_panel(
             chart.landmarks.iter().filter_map(|(value, name)| Some((x.place_inside(*value)?, name)))
         {
             canvas.stroke(vec![(at, top), (at, bottom)], Stroke::Dashed, FRAME);
-            let font = Font::new(10.5, MUTED);
-            canvas.text((at - 9.0, top + 2.0 + font.width(name) / 2.0), name, font.upright());
+            canvas.text((at, top - 9.0), name, Font::new(10.5, MUTED).centred());
         }
         draw_curves(canvas, plot, x, y);
         draw_points(canvas, plot, x, y);
@@ -188,19 +208,34 @@ fn draw_points(canvas: &mut Canvas, plot: &Plot, x: &Axis, y: &Axis) {
     let columns = group_by(placed, |(at, ..)| at.round() as i64);
     let spacing = (x.ends.1 - x.ends.0) / columns.len() as f64;
     let radius = (spacing / 6.0).clamp(2.3, RADIUS);
-    let mut notes: Vec<Position> = Vec::new();
+    let mut drawn = Vec::new();
     for column in columns {
-        for (offset, (at, level, point)) in dodge(&column, y, spacing).into_iter().zip(&column) {
+        for (offset, &(at, level, point)) in dodge(&column, y, spacing).into_iter().zip(&column) {
             marks::point(canvas, point, y, Direction::Up, at + offset, radius);
-            let spot = (at + offset, level - 12.0);
-            if let Some(note) = &point.note
-                && notes
-                    .iter()
-                    .all(|other| (other.0 - spot.0).abs() > 30.0 || (other.1 - spot.1).abs() > 11.0)
-            {
-                canvas.text(spot, note, Font::new(10.0, point.style.colour).centred());
-                notes.push(spot);
-            }
+            drawn.push(((at + offset, level), point));
+        }
+    }
+    draw_notes(canvas, &drawn);
+}
+
+/// Writes each note above or below its point, if there is room and no neighbour says the same.
+fn draw_notes(canvas: &mut Canvas, points: &[(Position, &Point)]) {
+    let near = |a: Position, b: Position, width: f64, height: f64| {
+        (a.0 - b.0).abs() < width && (a.1 - b.1).abs() < height
+    };
+    let mut written: Vec<(Position, Position, &str)> = Vec::new();
+    for &(at, point) in points {
+        let Some(note) = point.note.as_deref() else { continue };
+        if written.iter().any(|&(other, _, text)| text == note && near(at, other, 25.0, 8.0)) {
+            continue;
+        }
+        let is_free = |&spot: &Position| {
+            !written.iter().any(|&(_, other, _)| near(spot, other, 30.0, 11.0))
+                && !points.iter().any(|&(other, _)| near(spot, other, 18.0, 10.0))
+        };
+        if let Some(spot) = [(at.0, at.1 - 14.0), (at.0, at.1 + 14.0)].into_iter().find(is_free) {
+            canvas.text(spot, note, Font::new(10.5, INK).centred());
+            written.push((at, spot, note));
         }
     }
 }

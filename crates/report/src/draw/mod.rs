@@ -47,8 +47,7 @@ pub fn figures(gallery: Gallery, stamp: &str) -> Result<Vec<Block>, Error> {
 }
 
 fn lay_out(chart: &Chart, stamp: &str) -> Canvas {
-    let mut canvas = Canvas::default();
-    canvas.height = 14.0;
+    let mut canvas = Canvas { height: 14.0, ..Canvas::default() };
     canvas.paragraph(&chart.title, Font::new(18.0, INK).bold());
     canvas.paragraph(chart.subtitle.trim_start_matches(" · "), Font::new(12.5, MUTED));
     canvas.height += 6.0;

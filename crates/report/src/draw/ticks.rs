@@ -39,7 +39,9 @@ fn choose(axis: &Axis, preferred: &[f64], apart: impl Fn(&Tick, &Tick) -> bool) 
             _ => value >= 0.0,
         };
         let values = values.iter().copied().filter(|&value| possible(value));
-        values.filter_map(|value| Some((axis.place_inside(value)?, label(axis, value)))).collect()
+        values
+            .filter_map(|value| Some((axis.place_inside(value)?, label(axis.scale.unit, value))))
+            .collect()
     };
     if axis.scale.spacing == Spacing::Ratio {
         return ticks(&RATIOS).into_iter().fold(Vec::new(), |mut kept, tick| {
@@ -84,9 +86,10 @@ fn candidates(axis: &Axis) -> Vec<Vec<f64>> {
         let exponents = multiples(step, low.log10().max(-320.0) - 1.0, high.log10());
         exponents.flat_map(|i| digits.iter().map(move |&digit| decimal(digit, i * step))).collect()
     };
-    let within_decades = [(1.0, &[1.0, 2.0, 5.0][..])];
+    let within_decades = [(1.0, &[1.0, 2.0, 3.0, 5.0, 7.0][..]), (1.0, &[1.0, 2.0, 5.0])];
     within_decades
         .into_iter()
+        .skip(usize::from(high > 30.0 * low))
         .chain([1.0, 2.0, 3.0, 5.0, 10.0, 50.0, 100.0].map(|step| (step, &[1.0][..])))
         .map(set)
         .collect()
@@ -97,17 +100,11 @@ fn decimal(digits: f64, exponent: f64) -> f64 {
     format!("{digits}e{exponent}").parse().unwrap_or(f64::NAN)
 }
 
-fn label(axis: &Axis, value: f64) -> String {
-    match axis.scale.unit {
+fn label(unit: Unit, value: f64) -> String {
+    match unit {
         Unit::Count if (1e3..1e6).contains(&value) => format!("{}k", format::number(value / 1e3)),
         Unit::Count => format::count(value as u64),
         Unit::Number => format::number(value),
-        // One axis keeps to one notation.
-        Unit::Rate
-            if axis.scale.spacing == Spacing::Log && axis.limits().0 < 5e-5 && value < 1.0 =>
-        {
-            format!("{value:e}")
-        }
         Unit::Rate => format::round_rate(value),
         Unit::Bytes => format::bytes(value as u64),
         Unit::Times => format!("{}×", format::number(value)),

@@ -1,5 +1,6 @@
 //! The best k at each size, beside (m/n)·ln 2.
 
+use std::collections::HashSet;
 use std::f64::consts::LN_2;
 
 use bloomlab_results::{Row, TOLERANCE};
@@ -62,7 +63,11 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
     }
     let (mut rule_holds, mut rule_fails) = (Vec::new(), Vec::new());
     let mut exceptions = Vec::new();
-    for group in group_by(&sweeps, |sweep| &sweep.best.backend) {
+    // What a formula says about k is no guide to a backend that does not follow it.
+    let failed = select(rows, fails);
+    let unsound: HashSet<_> = failed.iter().map(|row| &row.backend).collect();
+    let sound = sweeps.iter().filter(|sweep| !unsound.contains(&sweep.best.backend));
+    for group in group_by(sound, |sweep| &sweep.best.backend) {
         let costs =
             group.iter().filter_map(|sweep| Some((sweep, sweep.by_rule?, sweep.cost_of_rule()?)));
         let Some((sweep, by_rule, cost)) = costs.max_by(|a, b| a.2.total_cmp(&b.2)) else {
@@ -79,7 +84,7 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
     let tolerance = format::round_rate(TOLERANCE);
     if let Some(example) = highest(&rule_holds, |row| f64::from(u8::from(super::matches(row)))) {
         out.find(
-            format!("By theory, k = (m/n)·ln 2, rounded, comes within {tolerance} of the best rate for {}.", backends(&rule_holds)),
+            format!("By theory, k = (m/n)·ln 2, rounded, comes within {tolerance} of the rate of the best k tried for {}.", backends(&rule_holds)),
             format!("That holds at every size where this k was tried. With it, {}", evidence(example)),
         );
     }
@@ -96,7 +101,7 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
     out.tables.extend(table(&best));
 
     let trusted = trusted(rows);
-    let names: std::collections::HashSet<_> = trusted.iter().map(|row| &row.backend).collect();
+    let names: HashSet<_> = trusted.iter().map(|row| &row.backend).collect();
     for (group, advice) in [
         (rule_holds, "use k = (m/n)·ln 2, rounded"),
         (rule_fails, "take k from the layout's own formula, not from (m/n)·ln 2"),
@@ -106,7 +111,6 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
             out.recommend(format!("For {}, {advice}.{}", backends(&group), reservation(&group)));
         }
     }
-    let failed = select(rows, fails);
     if !failed.is_empty() {
         out.recommend(format!(
             "Do not choose k by formula for {}: some measurements contradict the formula.",

@@ -184,7 +184,7 @@ fn undecided(rows: &[&Row], out: &mut Conclusions) {
     }
     let lead = if open.len() > 1 { "For example, " } else { "" };
     support += &format!(" {lead}{}", prose::against_theory(hardest));
-    if let Some(estimate) = hardest.fill_fpr.filter(|&p| p > 0.0) {
+    if let Some(estimate) = super::fill_estimate(hardest) {
         support += &format!(
             " Its bits suggest {} (fill only: this cannot see how queries hash).",
             rate(estimate)

@@ -21,7 +21,7 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
             continue;
         };
         let digests = f64::from(bits).exp2();
-        let floor = -(n(last) * (-1.0 / digests).ln_1p()).exp_m1();
+        let floor = bloomlab_theory::hash_floor(last.n, bits.into());
         let fit =
             if (last.fpr_low..=last.fpr_high).contains(&predicted) { "inside" } else { "outside" };
         out.find(

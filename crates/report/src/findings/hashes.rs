@@ -74,15 +74,16 @@ fn recommend(
     out: &mut Conclusions,
 ) {
     let key_sets = |cells: &[&Row]| distinct(cells.iter().map(|row| &row.keys)).len();
+    let all = key_sets(rows);
     let (narrow, wide): (Vec<_>, Vec<_>) =
         safe.iter().cloned().partition(|cells| cells[0].hash_bits.is_some_and(|bits| bits < 64));
     let (general, special): (Vec<_>, Vec<_>) =
-        wide.into_iter().partition(|cells| key_sets(cells) == key_sets(rows));
+        wide.into_iter().partition(|cells| key_sets(cells) == all);
     if !general.is_empty() {
         out.recommend(format!(
             "Choose from {}, which matched theory in every cell, on {}.",
             names(&general),
-            share(key_sets(rows), key_sets(rows), "key set")
+            share(all, all, "key set")
         ));
     } else if !open.is_empty() {
         out.recommend(format!(

@@ -2,7 +2,7 @@
 
 use bloomlab_results::Row;
 
-use super::{Conclusions, evidence, matches, reservation, trusted};
+use super::{Conclusions, MAX_FINDINGS, evidence, matches, reservation, trusted};
 use crate::document::{Cell, Table};
 use crate::facet::{self, Facet, split};
 use crate::format::{number, rate, ratio, round_rate};
@@ -58,7 +58,7 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
         out.tables.push(table(&layouts));
     }
     let mut smaller = Vec::new();
-    for group in split(&fixed, &[Facet::Backend]) {
+    for group in split(&fixed, &[Facet::Backend]).into_iter().take(MAX_FINDINGS) {
         let Some(row) = group.into_iter().find(|row| matches(row)) else { continue };
         let mut support = evidence(row);
         if let Some(&(layout, bits)) = ranking(&layouts, row.theory_fpr).first() {
@@ -81,7 +81,7 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
         );
     }
     if !smaller.is_empty() {
-        out.recommend(format!("If the keys never change, consider {}: smaller than any Bloom layout here at the same rate, but no key can be added later.", list(smaller)));
+        out.recommend(format!("If the keys never change, consider {}: smaller by theory than any sound Bloom layout that reaches the same rate here, but no key can be added later.", list(smaller)));
     }
 }
 
@@ -101,7 +101,7 @@ fn compare(target: f64, ranked: &[(&Layout, f64)], out: &mut Conclusions) {
     let nearest =
         lowest(&winner.rows, |row| (row.theory_fpr / target).ln().abs()).unwrap_or(winner.rows[0]);
     out.find(
-        format!("By theory, the smallest Bloom filter here for a rate of {goal} takes about {} bits per key ({names}).", ratio(least)),
+        format!("By theory, the smallest sound Bloom filter here for a rate of {goal} takes about {} bits per key ({names}).", ratio(least)),
         format!("No filter can do with less than {}. At the nearest size run, {}", ratio(-target.log2()), evidence(nearest)),
     );
     if !larger.is_empty() {

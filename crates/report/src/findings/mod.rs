@@ -100,6 +100,13 @@ pub fn is_undecided(row: &Row) -> bool {
     row.verdict == Verdict::Inconclusive
 }
 
+/// The rate estimated from the bits set, where hits were too few to settle the verdict.
+pub fn fill_estimate(row: &Row) -> Option<f64> {
+    // With more hits, the measurement says more than an estimate that is blind to the queries.
+    const FEW_HITS: u64 = 1000;
+    row.fill_fpr.filter(|&p| p > 0.0 && is_undecided(row) && row.false_positives < FEW_HITS)
+}
+
 /// An estimated number of queries, which may be beyond any integer.
 pub fn queries(n: f64) -> String {
     if (0.0..1e9).contains(&n) {
@@ -123,11 +130,9 @@ pub fn worst_failure<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
 /// A sentence on what went wrong in a cell, or on how it did.
 fn evidence(row: &Row) -> String {
     match is_broken(row) {
-        true => format!(
-            "{} Its false-positive rate measured {}.",
-            prose::losses(row),
-            prose::reading(row)
-        ),
+        true => {
+            format!("{} On non-members it measured {}.", prose::losses(row), prose::reading(row))
+        }
         false => prose::against_theory(row),
     }
 }

@@ -4,7 +4,7 @@ use bloomlab_results::Row;
 
 use super::{Conclusions, is_broken, meets_target, misses_target};
 use crate::facet::{self, Facet, load, split};
-use crate::format::{number, rate};
+use crate::format::{self, number, rate};
 use crate::group::{extent, group_by, highest, lowest, select};
 use crate::prose::{self, list};
 
@@ -44,23 +44,19 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
     if let Some(first) = lowest(&select(&rows, |row| load(row) > 1.0 && misses_target(row)), load) {
         out.recommend(format!(
             "Size a filter for the most keys that it will ever hold, count what goes in, and rebuild it before it is full. \
-             An overfull filter gives no sign of it, and at {}× the planned keys {} already measured {}.",
+             An overfull filter raises no error, and at {}× the planned keys {} already measured {}.",
             number(load(first)), first.backend, prose::reading(first)
         ));
     }
 }
 
 fn at_load(cells: &[&Row], out: &mut Conclusions) {
-    let (Some(worst), Some((low, high))) =
+    let (Some(worst), Some(ends)) =
         (highest(cells, |row| row.fpr), extent(cells.iter().map(|row| row.fpr)))
     else {
         return;
     };
-    let range = if rate(low) == rate(high) {
-        rate(low)
-    } else {
-        format!("from {} to {}", rate(low), rate(high))
-    };
+    let range = format::range(ends, rate);
     let example = if worst.target_fpr.is_some() {
         prose::against_target(worst)
     } else {

@@ -1,5 +1,7 @@
 //! Promised rates against measured ones.
 
+use std::collections::HashSet;
+
 use bloomlab_results::{Row, TOLERANCE, Verdict};
 
 use super::{Conclusions, is_broken, matches, meets_target, misses_target, worst_miss};
@@ -13,7 +15,8 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
     let systems = split(&promised, &[Facet::Backend]);
     let (missing, rest): (Vec<_>, Vec<_>) =
         systems.iter().cloned().partition(|cells| cells.iter().any(|row| misses_target(row)));
-    let rest = rest.into_iter().filter(|cells| !cells.iter().any(|row| is_broken(row)));
+    let broken: HashSet<_> = select(rows, is_broken).iter().map(|row| &row.backend).collect();
+    let rest = rest.into_iter().filter(|cells| !broken.contains(&cells[0].backend));
     let (kept, open): (Vec<_>, Vec<_>) =
         rest.partition(|cells| cells.iter().all(|row| meets_target(row)));
 
@@ -38,7 +41,7 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
             format!("The highest against its target: {}", prose::against_target(closest)),
         );
         out.recommend(format!(
-            "At the sizes and targets run, {} can be trusted to give the rate asked for.",
+            "For the rate you ask for, prefer {}: it was delivered at every size and target run.",
             backends(&kept)
         ));
     }
@@ -64,7 +67,9 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
         );
     }
 
-    let undersized = select(&promised, |row| misses_target(row) && matches(row));
+    let undersized = select(&promised, |row| {
+        misses_target(row) && matches(row) && !broken.contains(&row.backend)
+    });
     if !undersized.is_empty() {
         out.recommend(format!(
             "With {}, work out the rate from the layout's exact formula, and ask for a lower rate or more keys until it meets your need. \

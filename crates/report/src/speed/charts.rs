@@ -178,8 +178,11 @@ impl Sweep {
         };
         let panel = |(title, rows): &(String, Vec<&SpeedRow>)| {
             let mut plot = Plot::default();
-            for (wanted, style) in &series {
-                let mut line = select(rows, |row| name(row) == *wanted);
+            for mut line in group_by(rows.iter().copied(), |row| name(row)) {
+                let wanted = name(line[0]);
+                let Some((_, style)) = series.iter().find(|(name, _)| *name == wanted) else {
+                    continue;
+                };
                 line.sort_by(|a, b| (self.position)(a).total_cmp(&(self.position)(b)));
                 plot.points.extend(line.iter().map(|row| Point {
                     note: self.is_trade_off.then(|| format!("k={}", row.k)),

@@ -119,9 +119,8 @@ fn batching(rows: &[&SpeedRow], out: &mut Conclusions) {
             Some(time(Mode::Single)? / time(Mode::Batch)?)
         })
         .collect();
-    if let Some((low, high)) = extent(gains.iter().copied()) {
-        let range =
-            if low == high { ratio(low) } else { format!("{} to {}", ratio(low), ratio(high)) };
+    if let Some(ends) = extent(gains.iter().copied()) {
+        let range = format::range(ends, ratio);
         out.find(
             format!("Single calls take {range} times as long per key as batches."),
             format!(
