@@ -96,7 +96,7 @@ impl Facet {
             Value::Text(text) => return Some(text.into()),
             Value::Number(number) => number,
         };
-        let count = format::count(number);
+        let count = format::setting(number);
         Some(match self {
             Self::BitsPerKey => format!("{} bits per key", format::number(f64::from_bits(number))),
             Self::Fpr => format!("target {}", format::round_rate(f64::from_bits(number))),
@@ -145,10 +145,14 @@ pub fn describe(row: &Row, facets: &[Facet]) -> String {
 /// Those of `facets` that it takes to tell the rows apart. A hash or key set that comes with the
 /// backend goes without saying.
 pub fn telling(rows: &[&Row], facets: &[Facet]) -> Vec<Facet> {
-    let implied = |facet: Facet| {
-        matches!(facet, Facet::Hash | Facet::Keys)
-            && facets.contains(&Facet::Backend)
-            && facet.follows(&[Facet::Backend], rows)
+    let has = |facet: Facet| facets.contains(&facet) && facet.varies(rows);
+    let implied = |facet: Facet| match facet {
+        // A backend may need one hash for text and another for integers.
+        Facet::Hash if has(Facet::Backend) && has(Facet::Keys) => {
+            facet.follows(&[Facet::Backend, Facet::Keys], rows)
+        }
+        Facet::Hash | Facet::Keys => has(Facet::Backend) && facet.follows(&[Facet::Backend], rows),
+        _ => false,
     };
     facets.iter().copied().filter(|&facet| facet.varies(rows) && !implied(facet)).collect()
 }

@@ -84,6 +84,17 @@ pub(crate) fn exact_count(n: u64) -> String {
     }
 }
 
+/// A count that was asked for, and so must not be rounded: `100M`, `2^25` or `1,234,567`.
+pub(crate) fn setting(n: u64) -> String {
+    if n.to_string().trim_end_matches('0').len() <= 3 {
+        count(n)
+    } else if n.is_power_of_two() && n > 1_000_000 {
+        format!("2^{}", n.ilog2())
+    } else {
+        exact_count(n)
+    }
+}
+
 /// As [`ratio`], without trailing zeros: for settings and ticks, which are not measurements.
 pub(crate) fn number(x: f64) -> String {
     without_trailing_zeros(&ratio(x))

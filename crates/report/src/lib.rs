@@ -11,6 +11,16 @@
 //! assert!(files.iter().any(|file| file.name == "index.html"));
 //! # Ok::<(), bloomlab_report::Error>(())
 //! ```
+//!
+//! # Extending it
+//!
+//! - **An analysis** is a variant of `Analysis`, one file in `findings/` and one line in
+//!   `findings::conclude`. If it needs particular charts, name them in `chart/plan.rs`.
+//! - **A kind of chart** is a variant of `ChartKind` and the measures that it plots, in
+//!   `chart/measure.rs`. Series, panels, axes and the legend follow from those.
+//! - **A backend's colour and marker** are one line in `chart/style.rs`.
+//!
+//! The `samples` example writes a report of each kind from made-up rows, to check by eye.
 
 mod accuracy;
 mod chart;

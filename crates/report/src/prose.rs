@@ -49,7 +49,7 @@ pub fn cell(row: &Row) -> String {
     let per_key = row.m as f64 / row.capacity.unwrap_or(row.n) as f64;
     setting += &match row.asked_bits_per_key {
         Some(_) => format!(", {} bits per key", format::number(per_key)),
-        None => format!(", m = {}", format::count(row.m)),
+        None => format!(", m = {}", format::setting(row.m)),
     };
     format!("{} ({setting}, k = {})", row.backend, row.k)
 }

@@ -84,11 +84,11 @@ pub fn shared_settings(rows: &[&Row], shown: &[Facet]) -> String {
         let values = distinct(rows.iter().filter_map(|row| facet.short(row)));
         match (facet, values.len()) {
             (_, 0) => None,
-            (Facet::Hash | Facet::Keys, 4..) => Some(format!(
-                "each backend's own {}",
-                if facet == Facet::Hash { "hash" } else { "keys" }
-            )),
+            (Facet::Hash, 4..) => Some("hashes as in the table".into()),
             (Facet::Hash, 1) if !facet.varies(rows) => Some(format!("hash {}", values[0])),
+            (Facet::Hash, _) if !facet.follows(&[Facet::Backend], rows) => {
+                Some(format!("hash {}, by backend and keys", prose::list(values)))
+            }
             (Facet::Hash, _) => Some(format!("hash {}, by backend", prose::list(values))),
             (Facet::Keys, 2..) => Some(format!("{} keys, by backend", prose::list(values))),
             _ => facet.describe(rows[0]),

@@ -57,7 +57,7 @@ fn block(block: &Block) -> String {
         }
         Block::Command(command) => format!("<pre><code>{}</code></pre>", escape(command)),
         Block::Figure(Figure { stem, description, svg, .. }) => format!(
-            r#"<figure id="{stem}"><div class="scroll" role="img" aria-label="{}">{svg}</div>
+            r#"<figure id="{stem}"><div role="img" aria-label="{}">{svg}</div>
 <figcaption><a href="{stem}.svg">SVG</a> · <a href="{stem}.png">PNG</a></figcaption></figure>"#,
             escape(description)
         ),

@@ -4,7 +4,8 @@ use super::axis::Axis;
 use super::canvas::{BAND, Canvas, FRAME, Font, GRID, INK, MARGIN, MUTED, WIDTH};
 use super::marks::{self, Direction, RADIUS};
 use super::{legend, ticks};
-use crate::chart::{Forest, Plot};
+use crate::chart::style::Colour;
+use crate::chart::{Forest, Plot, Spacing};
 
 const LINE_HEIGHT: f64 = 36.0;
 const GAP: f64 = 24.0;
@@ -49,6 +50,13 @@ pub fn lay_out(canvas: &mut Canvas, chart: &Forest) {
                 }
             }
             for point in &plot.points {
+                // A bar has a meaning only on an axis that starts at zero.
+                if let (Spacing::FromZero, Some(zero), Some(end)) =
+                    (scale.spacing, axis.place(0.0), axis.place_inside(point.y))
+                    && end > zero
+                {
+                    canvas.rectangle((zero, y - 8.0), (end, y + 8.0), tint(point.style.colour));
+                }
                 marks::point(canvas, point, &axis, Direction::Right, y, RADIUS + 0.5);
             }
         }
@@ -77,4 +85,9 @@ fn draw_frame(canvas: &mut Canvas, axis: &Axis, top: f64, bottom: f64) {
         canvas.line((one, top), (one, bottom), 0.7, MUTED);
     }
     canvas.line((left, bottom), (right, bottom), 1.0, FRAME);
+}
+
+/// A pale shade of a colour, on which its marker still stands out.
+fn tint(colour: Colour) -> Colour {
+    Colour::from_be_bytes(colour.to_be_bytes().map(|channel| 255 - (255 - channel) / 3)) & 0xffffff
 }

@@ -215,11 +215,11 @@ fn draw_points(canvas: &mut Canvas, plot: &Plot, x: &Axis, y: &Axis) {
             drawn.push(((at + offset, level), point));
         }
     }
-    draw_notes(canvas, &drawn);
+    draw_notes(canvas, &drawn, y.ends.0);
 }
 
 /// Writes each note above or below its point, if there is room and no neighbour says the same.
-fn draw_notes(canvas: &mut Canvas, points: &[(Position, &Point)]) {
+fn draw_notes(canvas: &mut Canvas, points: &[(Position, &Point)], bottom: f64) {
     let near = |a: Position, b: Position, width: f64, height: f64| {
         (a.0 - b.0).abs() < width && (a.1 - b.1).abs() < height
     };
@@ -230,10 +230,16 @@ fn draw_notes(canvas: &mut Canvas, points: &[(Position, &Point)]) {
             continue;
         }
         let is_free = |&spot: &Position| {
-            !written.iter().any(|&(_, other, _)| near(spot, other, 30.0, 11.0))
+            spot.1 < bottom - 6.0
+                && !written.iter().any(|&(_, other, _)| near(spot, other, 30.0, 11.0))
                 && !points.iter().any(|&(other, _)| near(spot, other, 18.0, 10.0))
         };
-        if let Some(spot) = [(at.0, at.1 - 14.0), (at.0, at.1 + 14.0)].into_iter().find(is_free) {
+        // The lowest point of a column has open space below it, and the others have lines there.
+        let mut spots = [(at.0, at.1 - 14.0), (at.0, at.1 + 14.0)];
+        if !points.iter().any(|&(other, _)| (other.0 - at.0).abs() < 25.0 && other.1 > at.1 + 2.0) {
+            spots.reverse();
+        }
+        if let Some(spot) = spots.into_iter().find(is_free) {
             canvas.text(spot, note, Font::new(10.5, INK).centred());
             written.push((at, spot, note));
         }

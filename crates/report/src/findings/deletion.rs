@@ -4,7 +4,7 @@ use bloomlab_results::Row;
 
 use super::{Conclusions, evidence, is_broken, reservation, trusted, worst_failure};
 use crate::facet::{Facet, split};
-use crate::format::{count, rate};
+use crate::format::{rate, setting};
 use crate::group::{highest, lowest, select};
 use crate::prose::{backends, counted};
 
@@ -19,8 +19,8 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
             row.theory_fnr.map(|share| format!(" (theory: {})", rate(share))).unwrap_or_default();
         format!(
             "deleting {} of {} keys lost {} of the rest{theory}",
-            count(deleted(row)),
-            count(row.n),
+            setting(deleted(row)),
+            setting(row.n),
             rate(row.fnr)
         )
     };
@@ -47,8 +47,8 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
             format!(
                 "{} lost no members, with up to {} of {} keys deleted.",
                 most.backend,
-                count(deleted(most)),
-                count(most.n)
+                setting(deleted(most)),
+                setting(most.n)
             ),
             format!(
                 "That covers {} with deletions. {}",

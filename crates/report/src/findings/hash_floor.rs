@@ -4,7 +4,7 @@ use bloomlab_results::{Row, TOLERANCE, Verdict};
 
 use super::{Conclusions, evidence, fails, matches, reservation};
 use crate::facet::{Facet, split};
-use crate::format::{count, number, rate, round_rate};
+use crate::format::{number, rate, round_rate, setting};
 use crate::group::{highest, lowest, select};
 use crate::prose::{self, list};
 
@@ -25,7 +25,7 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
         let fit =
             if (last.fpr_low..=last.fpr_high).contains(&predicted) { "inside" } else { "outside" };
         out.find(
-            format!("By formula, {}, a {bits}-bit hash, sets a floor of {} at n = {}, whatever the memory.", name(last), rate(floor), count(last.n)),
+            format!("By formula, {}, a {bits}-bit hash, sets a floor of {} at n = {}, whatever the memory.", name(last), rate(floor), setting(last.n)),
             format!("{} With the floor, 1 − (1 − 2^−{bits})^n, theory becomes {}, which is {fit} that interval.", evidence(last), rate(predicted)),
         );
         let onset = number(TOLERANCE * last.theory_fpr * digests);
@@ -34,7 +34,7 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
                 format!(
                     "{} is first shown to be worse than theory at n = {}.",
                     name(first),
-                    count(first.n)
+                    setting(first.n)
                 ),
                 format!(
                     "By formula, the floor adds {} to a rate of {} from about n = {onset}.",
@@ -57,7 +57,7 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
             continue;
         };
         out.find(
-            format!("{} still matches theory at n = {}.", name(last), count(last.n)),
+            format!("{} still matches theory at n = {}.", name(last), setting(last.n)),
             format!("Its verdicts: {}. {}", prose::tally(&cells), evidence(last)),
         );
         sound.extend(cells);

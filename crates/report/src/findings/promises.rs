@@ -6,7 +6,7 @@ use bloomlab_results::{Row, TOLERANCE, Verdict};
 
 use super::{Conclusions, is_broken, matches, meets_target, misses_target, worst_miss};
 use crate::facet::{Facet, split};
-use crate::format::{self, count, round_rate};
+use crate::format::{self, round_rate, setting};
 use crate::group::{highest, select};
 use crate::prose::{self, backends, list, share};
 
@@ -90,20 +90,20 @@ fn misses(cells: &[&Row], out: &mut Conclusions) {
         let sizes = group.iter().map(|row| row.n);
         let (low, high) = (sizes.clone().min().unwrap_or(0), sizes.max().unwrap_or(0));
         let at = if low == high {
-            format!("n = {}", count(low))
+            format!("n = {}", setting(low))
         } else {
             format!(
                 "{} from n = {} to {}",
                 prose::counted(group.len(), "cell"),
-                count(low),
-                count(high)
+                setting(low),
+                setting(high)
             )
         };
         format!("{} ({at})", Facet::Fpr.describe(group[0]).unwrap_or_default())
     });
     let factor = format::multiple(worst, worst.target_fpr.unwrap_or_default());
     let factor = factor
-        .map(|x| format!(", reaching {x} times the target at n = {}", count(worst.n)))
+        .map(|x| format!(", reaching {x} times the target at n = {}", setting(worst.n)))
         .unwrap_or_default();
     out.find(
         format!(

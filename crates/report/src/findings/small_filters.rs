@@ -4,7 +4,7 @@ use bloomlab_results::{Row, TOLERANCE};
 
 use super::{Conclusions, evidence, fails, matches, reservation, trusted, worst_failure};
 use crate::facet::{Facet, split};
-use crate::format::{count, rate, ratio, round_rate};
+use crate::format::{rate, ratio, round_rate, setting};
 use crate::group::{highest, lowest, select};
 use crate::prose::{self, backends, share};
 
@@ -23,7 +23,7 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
         let proven: Vec<&Row> = proven.flatten().collect();
         out.recommend(format!(
             "For small filters, choose from {}: no cell failed, and theory was matched at n = {}.{}",
-            backends(&proven), count(smallest.n), reservation(&proven)
+            backends(&proven), setting(smallest.n), reservation(&proven)
         ));
     }
     let failed = select(rows, fails);
@@ -34,7 +34,7 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
         ));
     }
     if let Some(n) = textbook_is_off {
-        out.recommend(format!("Size small filters by the exact formula. The textbook one promises too much at sizes up to n = {}.", count(n)));
+        out.recommend(format!("Size small filters by the exact formula. The textbook one promises too much at sizes up to n = {}.", setting(n)));
     }
 }
 
@@ -54,7 +54,7 @@ fn breakdown(cells: &[&Row], out: &mut Conclusions) {
     let recovery = match lowest(&select(&above, matches), m_times_p) {
         Some(row) => format!(
             "It first matches above that at n = {} (m·p = {}); verdicts above: {}.",
-            count(row.n),
+            setting(row.n),
             ratio(m_times_p(row)),
             prose::tally(&above)
         ),
@@ -65,7 +65,7 @@ fn breakdown(cells: &[&Row], out: &mut Conclusions) {
             "{} fails in {}, at sizes up to n = {} and m·p = {}.",
             worst.backend,
             share(failed.len(), cells.len(), "cell"),
-            count(by_n.n),
+            setting(by_n.n),
             ratio(m_times_p(by_size))
         ),
         format!("{recovery} The worst case: {}", evidence(worst)),
@@ -85,8 +85,8 @@ fn textbook(rows: &[&Row], out: &mut Conclusions) -> Option<u64> {
     };
     let mut support = format!(
         "At n = {} and m = {}, it is {} times the textbook's.",
-        count(worst.n),
-        count(worst.m),
+        setting(worst.n),
+        setting(worst.m),
         ratio(excess(worst))
     );
     if let Some(row) = highest(&select(&off, matches), excess) {
@@ -96,6 +96,6 @@ fn textbook(rows: &[&Row], out: &mut Conclusions) -> Option<u64> {
             rate(row.textbook_fpr?)
         );
     }
-    out.find(format!("The exact rate is more than {tolerance} above the textbook formula at sizes up to n = {}.", count(largest.n)), support);
+    out.find(format!("The exact rate is more than {tolerance} above the textbook formula at sizes up to n = {}.", setting(largest.n)), support);
     Some(largest.n)
 }

@@ -21,7 +21,7 @@ type Setting = fn(&SpeedRow) -> String;
 const HASH: Setting = |row| row.hash.clone().filter(|_| has_filter(row)).unwrap_or_default();
 const KEYS: Setting = |row| format!("{} keys", row.keys);
 const THREADS: Setting = |row| crate::prose::counted(row.threads, "thread");
-const N: Setting = |row| format!("n = {}", format::count(row.n));
+const N: Setting = |row| format!("n = {}", format::setting(row.n));
 const K: Setting = |row| format!("k = {}", row.k);
 const BITS_PER_KEY: Setting = |row| format!("{:.0} bits per key", super::bits_per_key(row));
 

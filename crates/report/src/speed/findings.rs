@@ -95,7 +95,7 @@ fn fastest_filters(rows: &[&SpeedRow], machine: &Machine, out: &mut Conclusions)
         let Some((best, text)) = ranking(&group, filter) else {
             continue;
         };
-        let (n, work) = (format::count(best.n), work(best));
+        let (n, work) = (format::setting(best.n), work(best));
         let claim = match group.len() {
             1 => format!(
                 "At n = {n}, a {work} in {} takes {} ns.",

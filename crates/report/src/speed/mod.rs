@@ -160,7 +160,7 @@ fn bits_per_key(row: &SpeedRow) -> f64 {
 
 /// The number of keys and the memory for each.
 fn memory(row: &SpeedRow) -> String {
-    format!("n = {}, {} bits per key", format::count(row.n), format::number(bits_per_key(row)))
+    format!("n = {}, {} bits per key", format::setting(row.n), format::number(bits_per_key(row)))
 }
 
 /// The groups of rows that did the same work in the same memory, give or take rounding.

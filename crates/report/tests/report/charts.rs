@@ -58,3 +58,22 @@ fn a_chart_follows_its_spec_and_carries_the_warning_of_a_quick_run() {
     assert_says(chart, &["\nLost\n", "12.5% lost", "75.0% lost", "Quick run"]);
     assert!(files.len() == 4 && !chart.contains("simd-blocked"));
 }
+
+#[test]
+fn a_hash_that_goes_with_the_backend_and_keys_does_not_split_the_chart() {
+    let own = |row: Row| {
+        if row.backend == "seeded-string" {
+            Row { hash: Some("polynomial".into()), ..row }
+        } else {
+            row
+        }
+    };
+    let integers = |row| Row { keys: "random-u64".into(), hash: Some("mix64".into()), ..row };
+    let rows = samples::n_sweep().into_iter().chain(samples::n_sweep().into_iter().map(integers));
+    let files = render(&run("test", None), &rows.map(own).collect::<Vec<_>>()).unwrap();
+    assert_eq!(files.len(), 4);
+    assert_says(
+        text(&files, "chart-1.svg"),
+        &["\nurl keys\n", "\nrandom-u64 keys\n", "by backend and keys"],
+    );
+}
