@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// One timed operation on one cell. Fields are the columns, in order.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SpeedRow {
     /// The backend's name.
     pub backend: String,
@@ -50,7 +50,7 @@ pub struct SpeedRow {
 }
 
 /// What is timed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Operation {
     /// Adding members.
@@ -58,18 +58,20 @@ pub enum Operation {
     /// Looking up members.
     Hit,
     /// Looking up non-members.
+    #[default]
     Miss,
     /// Hashing alone, with no filter. Backend and sizes do not apply.
     Hash,
 }
 
 /// How keys are passed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mode {
     /// One call for each key.
     Single,
     /// One call for many keys, with an answer for each in order.
+    #[default]
     Batch,
     /// One call for many keys, with only a total.
     Count,

@@ -1,0 +1,98 @@
+//! One file for each command.
+
+mod advise;
+mod bench;
+mod list;
+mod measure;
+mod saved;
+mod sweep;
+mod theory;
+mod verify;
+
+use anyhow::Result;
+use clap::{CommandFactory, Subcommand};
+
+use crate::flags::Shared;
+use crate::{Cli, Outcome, output};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run experiments and write a report for each
+    #[command(
+        after_help = "Examples:\n  bloomlab sweep\n  bloomlab sweep hashes --quick\n  bloomlab sweep mine.toml --out reports --fail-on worse"
+    )]
+    Sweep(sweep::Sweep),
+    /// Measure a grid of filters against their exact formulas
+    #[command(
+        after_help = "Examples:\n  bloomlab measure --backend standard,simd-blocked --keys url --n 100k --fpr 1%\n  bloomlab measure --backend guava --keys ids.csv --column id --key-type int --fpr 1e-4 --out ids"
+    )]
+    Measure(measure::Measure),
+    /// Evaluate a formula
+    #[command(
+        after_help = "Examples:\n  bloomlab theory --model exact --n 10 --m 128 --k 9\n  bloomlab theory --model textbook,blocked --n 100M --m 1.6e9 --k 6..10"
+    )]
+    Theory(theory::Theory),
+    /// Time inserts and lookups
+    #[command(
+        after_help = "Examples:\n  bloomlab bench --backend standard,simd-blocked --n 1M --fpr 1%\n  bloomlab bench --suite --out reports/speed"
+    )]
+    Bench(bench::Timing),
+    /// Measure, then find out why a cell misses
+    #[command(
+        after_help = "Examples:\n  bloomlab diagnose --backend guava --n 100 --fpr 1e-7\n  bloomlab diagnose --exec 'python3 my_filter.py' --keys email --n 10k --fpr 1%"
+    )]
+    Diagnose(measure::Measure),
+    /// Recommend a filter, and check the advice by measuring
+    #[command(
+        after_help = "Examples:\n  bloomlab advise --n 100M --fpr 1% --keys url\n  bloomlab advise --n 5M --memory 8MiB --static\n  bloomlab advise --n 27000 --fpr 1% --backend parquet"
+    )]
+    Advise(advise::Advise),
+    /// Redraw a report from its saved results
+    #[command(after_help = "Example:\n  bloomlab report reports/hashes")]
+    Report(saved::Report),
+    /// Run a report's experiment again and compare
+    #[command(
+        after_help = "Examples:\n  bloomlab verify reports/best-k\n  bloomlab verify ids --keys ids.csv"
+    )]
+    Verify(verify::Verify),
+    /// Join the report folders of the shards of one run
+    #[command(
+        after_help = "Example:\n  bloomlab merge shard-1/hashes shard-2/hashes --out reports/hashes"
+    )]
+    Merge(saved::Merge),
+    /// List backends, hashes, key sets and experiments
+    #[command(after_help = "Examples:\n  bloomlab list\n  bloomlab list --format json")]
+    List,
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Example:\n  bloomlab completions bash > ~/.local/share/bash-completion/completions/bloomlab"
+    )]
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    pub fn run(self, shared: &Shared) -> Result<Outcome> {
+        let done = |()| Outcome::Done;
+        match self {
+            Self::Sweep(sweep) => sweep.run(shared),
+            Self::Measure(measure) => measure.run(shared, false),
+            Self::Diagnose(measure) => measure.run(shared, true),
+            Self::Verify(verify) => verify.run(shared),
+            Self::Theory(theory) => theory.run(shared).map(done),
+            Self::Bench(bench) => bench.run(shared).map(done),
+            Self::Advise(advise) => advise.run(shared).map(done),
+            Self::Report(report) => report.run().map(done),
+            Self::Merge(merge) => merge.run().map(done),
+            Self::List => list::run(shared).map(done),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "bloomlab", &mut script);
+                output::print(&script).map(done)
+            }
+        }
+    }
+}

@@ -1,1 +1,0 @@
-//! A workbench that measures Bloom filters against exact theory.

@@ -1,0 +1,144 @@
+//! One library's filter in a process of its own, timed on request.
+//!
+//! A worker is started with `LIBRARY LAYOUT BITS N POOL` and reads that many members and probes, as
+//! raw 64-bit integers. Then it answers each line `insert|miss single|batch` with the nanoseconds
+//! that one pass took and the probes that last tested present. An insert pass fills a new filter.
+
+use std::hash::BuildHasher;
+use std::hint::black_box;
+use std::io::Read;
+use std::time::Instant;
+
+use anyhow::{Result, bail};
+use bloomlab_filters::{
+    DEFAULT_HASH, Filter, Hashed, Keys, Request, SimdBlockedFilter, Size, SoundLayout,
+    StandardFilter,
+};
+use foldhash::fast::FixedState;
+
+pub const STANDARD_K: u32 = 7;
+pub const SPLIT_BLOCK_K: u32 = 8;
+
+/// A library without bulk calls gets a loop over its single ones.
+trait Library {
+    fn insert(&mut self, key: u64);
+
+    fn contains(&self, key: u64) -> bool;
+
+    fn insert_all(&mut self, keys: &[u64]) {
+        insert_each(self, keys);
+    }
+
+    fn contains_all(&self, keys: &[u64], answers: &mut [bool]) {
+        contains_each(self, keys, answers);
+    }
+}
+
+#[inline(never)]
+fn insert_each(filter: &mut (impl Library + ?Sized), keys: &[u64]) {
+    for &key in keys {
+        filter.insert(key);
+    }
+}
+
+#[inline(never)]
+fn contains_each(filter: &(impl Library + ?Sized), keys: &[u64], answers: &mut [bool]) {
+    for (&key, answer) in keys.iter().zip(answers) {
+        *answer = filter.contains(key);
+    }
+}
+
+impl<L: SoundLayout> Library for Hashed<L> {
+    #[inline(always)]
+    fn insert(&mut self, key: u64) {
+        Hashed::insert(self, key);
+    }
+
+    #[inline(always)]
+    fn contains(&self, key: u64) -> bool {
+        Hashed::contains(self, key)
+    }
+
+    fn insert_all(&mut self, keys: &[u64]) {
+        self.insert_batch(Keys::Unsigned(keys));
+    }
+
+    fn contains_all(&self, keys: &[u64], answers: &mut [bool]) {
+        self.contains_batch(Keys::Unsigned(keys), answers);
+    }
+}
+
+impl Library for fastbloom::BloomFilter<FixedState> {
+    #[inline(always)]
+    fn insert(&mut self, key: u64) {
+        self.insert(&key);
+    }
+
+    #[inline(always)]
+    fn contains(&self, key: u64) -> bool {
+        self.contains(&key)
+    }
+}
+
+impl Library for sbbf_rs_safe::Filter {
+    #[inline(always)]
+    fn insert(&mut self, key: u64) {
+        self.insert_hash(FixedState::default().hash_one(key));
+    }
+
+    #[inline(always)]
+    fn contains(&self, key: u64) -> bool {
+        self.contains_hash(FixedState::default().hash_one(key))
+    }
+}
+
+pub fn serve(library: &str, layout: &str, bits: u64, n: usize, pool: usize) -> Result<()> {
+    let mut keys = vec![0u64; n + pool];
+    std::io::stdin().read_exact(bytemuck::cast_slice_mut(&mut keys))?;
+    let keys = keys.split_at(n);
+    let (request, hasher) = (Request::new(n as u64, Size::Bits(bits)), DEFAULT_HASH.with_seed(1));
+    match (library, layout) {
+        ("bloomlab", "standard") => {
+            answer(keys, || Ok(StandardFilter::new(request.with_k(STANDARD_K), hasher)?))
+        }
+        ("bloomlab", _) => {
+            answer(keys, || Ok(SimdBlockedFilter::new(request.with_k(SPLIT_BLOCK_K), hasher)?))
+        }
+        ("rust", "standard") => answer(keys, || {
+            Ok(fastbloom::BloomFilter::with_num_bits(bits as usize)
+                .hasher(FixedState::default())
+                .hashes(STANDARD_K))
+        }),
+        ("rust", _) => answer(keys, || {
+            let mut filter = sbbf_rs_safe::Filter::new(1, bits as usize);
+            // Its pages are touched before the clock starts, as the other peers' are.
+            filter.reset();
+            Ok(filter)
+        }),
+        _ => bail!("unknown library {library}"),
+    }
+}
+
+fn answer<F: Library>(
+    (members, probes): (&[u64], &[u64]),
+    new: impl Fn() -> Result<F>,
+) -> Result<()> {
+    let (mut filter, mut answers) = (new()?, vec![false; probes.len()]);
+    for line in std::io::stdin().lines() {
+        let line = line?;
+        if line.starts_with("insert") {
+            filter = new()?;
+        }
+        let started = Instant::now();
+        match &*line {
+            "insert single" => insert_each(&mut filter, members),
+            "insert batch" => filter.insert_all(members),
+            "miss single" => contains_each(&filter, probes, &mut answers),
+            _ => filter.contains_all(probes, &mut answers),
+        }
+        black_box((&mut filter, &mut answers));
+        let spent = started.elapsed();
+        println!("{} {}", spent.as_nanos(), answers.iter().filter(|&&hit| hit).count());
+    }
+    Ok(())
+}

@@ -1,0 +1,19 @@
+# Regenerate the default reports; pass names, files or --quick
+sweep *arguments:
+    cargo run --release -- sweep {{ arguments }}
+
+# Regenerate the reports that take minutes and gigabytes
+sweep-large *arguments:
+    cargo run --release -- sweep --large {{ arguments }}
+
+# Run every test
+test:
+    cargo test --workspace
+
+# Regenerate the speed report; keep the machine otherwise idle
+bench:
+    cargo run --release -- bench --suite --out reports/speed
+
+# Time bloomlab beside fastbloom, sbbf-rs and Boost.Bloom; parts are filters, sweeps and threads
+peers *parts:
+    bash crates/peers/run.sh {{ parts }}
