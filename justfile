@@ -17,3 +17,7 @@ bench:
 # Time bloomlab beside fastbloom, sbbf-rs and Boost.Bloom; parts are filters, sweeps and threads
 peers *parts:
     bash crates/peers/run.sh {{ parts }}
+
+# Check sharding on a private one-node Slurm; needs root, slurmctld, slurmd, slurm-client and munge
+slurm:
+    bash experiments/slurm/one-node.sh
