@@ -1,67 +1,12 @@
-//! Rows as tables for a terminal: plain text, at most 100 columns wide.
+//! What each kind of row shows in a terminal.
 
-use bloomlab_harness::{Candidate, Estimate};
+use bloomlab_harness::Estimate;
 use bloomlab_report::format::{bytes, count, interval, measured, rate, ratio};
 use bloomlab_results::{Row, SpeedRow, TargetMet, record};
-use comfy_table::{ColumnConstraint, ContentArrangement, Table, presets};
 
-use crate::output::printable;
+pub use crate::layout::{Column, paragraph, table};
 
-const WIDTH: u16 = 100;
-
-/// A heading, and the text of a row under it. A column with no text is left out.
-pub type Column<'a, R> = (&'a str, &'a dyn Fn(&R) -> String);
-
-/// `settings` that are the same in every row go on one line above the table, to save width.
-pub fn table<R>(rows: &[R], settings: &[Column<R>], results: &[Column<R>]) -> String {
-    let texts = |&(heading, text): &Column<R>| {
-        (heading.to_owned(), rows.iter().map(|row| printable(&text(row))).collect::<Vec<_>>())
-    };
-    let has_text = |(_, cells): &(String, Vec<String>)| cells.iter().any(|cell| !cell.is_empty());
-    let (shared, mut columns): (Vec<_>, Vec<_>) = settings
-        .iter()
-        .map(texts)
-        .filter(has_text)
-        .partition(|(_, cells)| cells.iter().all(|cell| *cell == cells[0]));
-    columns.extend(results.iter().map(texts).filter(has_text));
-
-    let shared: Vec<String> =
-        shared.iter().map(|(heading, cells)| format!("{heading} {}", cells[0])).collect();
-    let mut table = plain_table();
-    table.set_header(columns.iter().map(|(heading, _)| heading));
-    table.add_rows((0..rows.len()).map(|row| columns.iter().map(move |(_, cells)| &cells[row])));
-    for (column, (_, cells)) in table.column_iter_mut().zip(&columns) {
-        // A number or a name broken over two lines misleads, so prose gives way first.
-        if columns.len() <= 9 && cells.iter().all(|cell| cell.len() <= 8) {
-            column.set_constraint(ColumnConstraint::ContentWidth);
-        }
-    }
-    (if shared.is_empty() { String::new() } else { paragraph(&shared.join(", ")) + "\n" })
-        + &text_of(table)
-}
-
-/// Text wrapped to the tables' width.
-pub fn paragraph(text: &str) -> String {
-    let mut table = plain_table();
-    table.add_row([printable(text)]);
-    text_of(table)
-}
-
-fn plain_table() -> Table {
-    let mut table = Table::new();
-    table
-        .load_style(presets::NOTHING)
-        .set_content_arrangement(ContentArrangement::Dynamic)
-        .set_width(WIDTH);
-    table
-}
-
-fn text_of(mut table: Table) -> String {
-    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
-    table.trim_fmt() + "\n"
-}
-
-fn optional<T>(value: Option<T>, text: impl Fn(T) -> String) -> String {
+pub fn optional<T>(value: Option<T>, text: impl Fn(T) -> String) -> String {
     value.map(text).unwrap_or_default()
 }
 
@@ -107,20 +52,23 @@ pub fn accuracy(rows: &[Row]) -> String {
             ("verdict", &verdict),
         ],
     );
+    let mut remark = |sentence: &str| text += &format!("\n{}", paragraph(sentence));
     if let [row] = rows {
-        let counts = [row.false_positives, row.queries, row.trials, row.m].map(count);
-        text += &format!(
-            "\nFalse positives: {} in {} queries. Trials: {}. m: {} bits.\n",
-            counts[0], counts[1], counts[2], counts[3]
-        );
+        let [hits, queries, trials, m] =
+            [row.false_positives, row.queries, row.trials, row.m].map(count);
+        remark(&format!(
+            "False positives: {hits} in {queries} queries. Trials: {trials}. m: {m} bits."
+        ));
     }
     if rows.iter().any(|row| row.these_keys_only) {
-        text += "\nWith fixed keys and no hash seed there is one trial, and its verdict covers those keys only.\n";
+        remark(
+            "With fixed keys and no hash seed there is one trial, and its verdict covers those keys only.",
+        );
     }
     if let Some(needed) = rows.iter().filter_map(|row| row.queries_needed).reduce(f64::max) {
-        text += &format!(
-            "\nA verdict on every cell would take about {needed:.0e} queries: raise --budget, or give more probes.\n"
-        );
+        remark(&format!(
+            "A verdict on every cell would take about {needed:.0e} queries: raise --budget, or give more probes."
+        ));
     }
     for (row, diagnosis) in rows.iter().filter_map(|row| Some((row, row.diagnosis?))) {
         text += &format!("\n{}", paragraph(&format!("{}: {}", cell_name(row), diagnosis.name())));
@@ -162,49 +110,6 @@ pub fn speed(rows: &[SpeedRow]) -> String {
             ("spread", &|row| format!("{:.0}%", 100.0 * row.spread)),
         ],
     )
-}
-
-pub fn advice(candidates: &[Candidate]) -> String {
-    let backend: Column<Candidate> = ("backend", &|found| found.row.backend.clone());
-    let asked = |found: &Candidate| {
-        optional(found.ask_fpr, |rate| format!("fpr {rate}"))
-            + &optional(found.ask_bits_per_key, |bits| format!("{bits} bits/key"))
-    };
-    let sizes = table::<Candidate>(
-        candidates,
-        &[
-            ("hash", &|found| found.row.hash.clone().unwrap_or_default()),
-            ("keys", &|found| found.row.keys.clone()),
-            ("n", &|found| count(found.row.n)),
-        ],
-        &[
-            backend,
-            ("ask for", &asked),
-            ("memory", &|found| bytes(found.bytes)),
-            ("m", &|found| found.row.m.to_string()),
-            ("k", &|found| found.row.k.to_string()),
-            ("exact", &|found| rate(found.row.theory_fpr)),
-            ("measured", &|found| measured(&found.row)),
-            ("ns/lookup", &|found| {
-                format!("{:.1}{}", found.ns_per_key, if found.fastest { " fastest" } else { "" })
-            }),
-        ],
-    );
-    let in_use = table::<Candidate>(
-        candidates,
-        &[],
-        &[
-            backend,
-            ("expected", &|found| rate(found.expected_fpr)),
-            ("at twice n", &|found| optional(found.fpr_at_twice_n, rate)),
-            ("target lost at n", &|found| optional(found.target_lost_at_n, count)),
-            ("dropped in de-dup", &|found| optional(found.dropped_while_filling, count)),
-            ("to database/s", &|found| {
-                optional(found.false_positives_per_second, |lookups| format!("{lookups:.1}"))
-            }),
-        ],
-    );
-    format!("{sizes}\n{in_use}")
 }
 
 pub fn estimates(estimates: &[Estimate]) -> String {
