@@ -99,14 +99,14 @@ impl Backend for ExecBackend {
 
     fn build(&self, spec: &Spec) -> Result<Box<dyn Filter>, FilterError> {
         let (remote, built) = self.start(spec.request, spec.seed)?;
-        if built != spec.shape {
-            let sizes = format!(
-                "m = {}, k = {} and then m = {}, k = {}",
-                spec.shape.m, spec.shape.k, built.m, built.k
-            );
-            return Err(FilterError::Failed(format!(
-                "the --exec program answered the same `new` with {sizes}"
-            )));
+        let first = spec.shape;
+        if built != first {
+            remote.talk::<()>(|_| {
+                Err(format!(
+                    "answered the same `new` with m = {}, k = {} and then m = {}, k = {}",
+                    first.m, first.k, built.m, built.k
+                ))
+            })?;
         }
         Ok(Box::new(remote))
     }
