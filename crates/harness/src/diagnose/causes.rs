@@ -1,10 +1,10 @@
 //! One test for each cause. Each predicts how the rate moves with load and size, and checks that.
 //!
-//! | Cause             | More bits        | Same bits per key, fewer keys | Saturation      |
-//! |-------------------|------------------|-------------------------------|-----------------|
-//! | narrow hash       | the excess stays | it falls in step with n       |                 |
-//! | unreachable bits  |                  |                               | some stay clear |
-//! | correlated probes | the ratio grows  | it stays, or grows            | all are set     |
+//! | Cause             | More bits        | Same bits per key, fewer keys | Saturation      | k = 1 |
+//! |-------------------|------------------|-------------------------------|-----------------|-------|
+//! | narrow hash       | the excess stays | it falls in step with n       |                 |       |
+//! | unreachable bits  |                  |                               | some stay clear | worse |
+//! | correlated probes | the ratio grows  | it stays, or grows            | all are set     | sound |
 
 use bloomlab_results::Diagnosis;
 use bloomlab_theory::{first_where, hash_floor, implied_hash_bits};
@@ -54,37 +54,55 @@ pub(super) fn narrow_hash(lab: &mut Lab, at: &Sample) -> Result<Outcome, Error> 
         return Ok(Outcome::Unclear);
     };
 
+    let (small, large) = if other_n < n { (&other, &roomy) } else { (&roomy, &other) };
     let width =
         |sample: &Sample, rate: f64| implied_hash_bits(sample.row.n, sample.excess_at(rate));
-    let widths =
-        |sample: &Sample| (width(sample, sample.row.fpr_high), width(sample, sample.row.fpr_low));
-    let ((roomy_least, roomy_most), (other_least, other_most)) = (widths(&roomy), widths(&other));
-    if (roomy_least - other_most).max(other_least - roomy_most) > 0.8 {
+    // Both have the same load, so what other faults add to them cancels in the difference.
+    let width_between = |small_rate: f64, large_rate: f64| {
+        let spared = (1.0 - large.excess_at(large_rate)) / (1.0 - small.excess_at(small_rate));
+        implied_hash_bits(large.row.n - small.row.n, (1.0 - spared).max(0.0))
+    };
+    let part = |bits: f64| hash_floor(at.row.n, bits) / at.excess();
+    // An array that stops growing also keeps its excess, but that falls much faster than n.
+    let falls_too_fast =
+        |small_rate, large_rate| width(small, small_rate) - width(large, large_rate) > 0.8;
+    if falls_too_fast(small.row.fpr_high, large.row.fpr_low)
+        || part(width_between(small.row.fpr_low, large.row.fpr_high)) < MAIN_PART
+    {
         return Ok(Outcome::Excluded);
     }
-    let (bits, other_bits) = (width(&roomy, roomy.row.fpr), width(&other, other.row.fpr));
-    let is_measured = roomy.row.false_positives.min(other.row.false_positives) >= FEWEST_HITS;
-    let floor = hash_floor(at.row.n, bits);
-    if !(is_measured && (bits - other_bits).abs() < 0.8 && floor >= MAIN_PART * at.excess()) {
+    let bits = width_between(small.row.fpr, large.row.fpr);
+    let is_shown = small.row.false_positives >= FEWEST_HITS
+        && !falls_too_fast(small.row.fpr, large.row.fpr)
+        && part(bits) >= MAIN_PART
+        && part(width_between(small.row.fpr_high, large.row.fpr_low)) >= MAIN_PART / 2.0;
+    if !is_shown {
         return Ok(Outcome::Unclear);
     }
     Ok(Outcome::Found(Finding {
         diagnosis: Diagnosis::NarrowHash,
         evidence: format!(
             "It behaves like a {bits:.0}-bit hash: more memory will not help. With {:.0} bits per key and n = {n} the rate \
-             is still {}, where the formula gives {}; at n = {other_n} it is {}. Those floors imply {bits:.1} and \
-             {other_bits:.1} bits of hash.",
+             is still {}, where the formula gives {}; at n = {other_n} it is {}. Such a hash puts a floor of {} \
+             under the rate at n = {}.",
             roomy.row.bits_per_key,
             rate(roomy.row.fpr),
             rate(roomy.row.theory_fpr),
             rate(other.row.fpr),
+            rate(hash_floor(at.row.n, bits)),
+            at.row.n,
         ),
         remedy: "Take positions from a hash of at least 64 bits, or split the keys over several filters.".into(),
     }))
 }
 
 /// A filter that uses only part of its array is a sound filter of that smaller size, at every load.
-pub(super) fn unreachable_bits(lab: &mut Lab, at: &Sample) -> Result<Outcome, Error> {
+/// `single` is the same array with k = 1.
+pub(super) fn unreachable_bits(
+    lab: &mut Lab,
+    at: &Sample,
+    single: Option<&Sample>,
+) -> Result<Outcome, Error> {
     let found = |share: f64, how: String| {
         Ok(Outcome::Found(Finding {
             diagnosis: Diagnosis::UnreachableBits,
@@ -99,27 +117,26 @@ pub(super) fn unreachable_bits(lab: &mut Lab, at: &Sample) -> Result<Outcome, Er
 
     // Eight probes for each bit leave 0.03% of the reachable ones clear.
     let flood = 8 * at.formula.m.div_ceil(at.formula.k.into());
-    if at.row.fill.is_some() && 4 * flood <= lab.cell.setup.budget {
-        let Some(share) =
-            lab.sample(flood, lab.capacity(), 1.0)?.and_then(|flooded| flooded.row.fill)
-        else {
-            return Ok(Outcome::Unclear);
-        };
+    if at.row.fill.is_some()
+        && let Some(share) = lab.fill_after(2 * flood)?
+    {
         let explained = at.excess_at(at.shrunk(share).rate(at.row.n)) / at.excess();
-        return match explained {
-            ..0.3 => Ok(Outcome::Excluded),
-            0.6..1.6 => found(
-                share,
-                format!(
-                    "the rest stays clear after {flood} keys, and that explains the rate of {}",
-                    rate(at.row.fpr)
-                ),
-            ),
-            _ => Ok(Outcome::Unclear),
-        };
+        // Repeated probes and an uneven index only slow the filling, so it must have stopped.
+        if explained < 0.3 || lab.fill_after(flood)?.is_some_and(|earlier| share > 1.01 * earlier) {
+            return Ok(Outcome::Excluded);
+        }
+        // In a small array one bit more or less moves the rate a lot.
+        let fits = (0.6..1.6).contains(&explained) || (at.share() / share - 1.0).abs() < 0.02;
+        let how = format!(
+            "the rest stays clear after {} keys, and that explains the rate of {} at n = {}",
+            2 * flood,
+            rate(at.row.fpr),
+            at.row.n
+        );
+        return if fits { found(share, how) } else { Ok(Outcome::Unclear) };
     }
 
-    let share = at.share_for(at.row.fpr);
+    let share = at.share();
     let wanted = if at.row.fpr < 0.05 { 0.3 } else { at.row.fpr / 20.0 };
     let other_n =
         first_where(1, MAX_N, |n| at.shrunk(share).rate(n) >= wanted).filter(|&n| n != at.row.n);
@@ -128,15 +145,28 @@ pub(super) fn unreachable_bits(lab: &mut Lab, at: &Sample) -> Result<Outcome, Er
     else {
         return Ok(Outcome::Unclear);
     };
-    let ((least, most), (other_least, other_most)) = (at.shares(), other.shares());
-    if other_least > most * 1.01 || least > other_most * 1.01 {
+    let (least, most) = at.shares();
+    let differs = |sample: &Sample| {
+        let (its_least, its_most) = sample.shares();
+        its_least > most * 1.01 || least > its_most * 1.01
+    };
+    if differs(&other) || single.is_some_and(differs) {
         return Ok(Outcome::Excluded);
     }
     let fill_agrees = at
         .row
         .fill
         .is_none_or(|fill| (fill / (share * at.shrunk(share).fill(at.row.n)) - 1.0).abs() < 0.05);
-    if !(fill_agrees && other_most < 0.99 && other.row.false_positives >= FEWEST_HITS) {
+    // Wide intervals agree with anything, correlated probes included.
+    let is_sharp = |sample: &Sample| {
+        let (its_least, its_most) = sample.shares();
+        its_most - its_least < 0.5 * (1.0 - its_most)
+    };
+    let is_shown = match single {
+        Some(single) => single.shares().1 < 1.0 && is_sharp(&other),
+        None => is_sharp(at) && is_sharp(&other),
+    };
+    if !(fill_agrees && is_shown) {
         return Ok(Outcome::Unclear);
     }
     let (here, there) = (rate(at.row.fpr), rate(other.row.fpr));
@@ -150,28 +180,49 @@ pub(super) fn unreachable_bits(lab: &mut Lab, at: &Sample) -> Result<Outcome, Er
 }
 
 /// When a key's probes depend on each other, a lucky query needs few bits set, so the emptier the
-/// filter, the further it falls behind its formula. An uneven but independent index does not.
-pub(super) fn correlated_probes(lab: &mut Lab, at: &Sample) -> Result<Outcome, Error> {
+/// filter, the further it falls behind its formula. One probe has no other to depend on, so `single`,
+/// with k = 1, is sound; an uneven index would show there too.
+pub(super) fn correlated_probes(
+    lab: &mut Lab,
+    at: &Sample,
+    single: Option<&Sample>,
+) -> Result<Outcome, Error> {
+    let is_even = |single_share: f64, share: f64| 1.0 - single_share < 0.5 * (1.0 - share);
+    if single.is_some_and(|single| !is_even(single.share(), at.share())) {
+        return Ok(Outcome::Unclear);
+    }
     let (n, capacity) = emptier(lab, at, 2);
     let Some(sparse) = lab.sample(n, capacity, at.row.fpr / 50.0)? else {
         return Ok(Outcome::Unclear);
     };
-    let (before, after) = (at.share_for(at.row.fpr), sparse.shares().1);
-    if sparse.row.false_positives < FEWEST_HITS
-        || !(1.0 - after > 1.5 * (1.0 - before) || after < 0.85 * before)
-    {
+    let (before, after) = (at.share(), sparse.shares().1);
+    let falls_behind = sparse.row.false_positives >= FEWEST_HITS
+        && (1.0 - after > 1.5 * (1.0 - before) || after < 0.85 * before);
+    let sound_alone = single.filter(|single| is_even(single.shares().0, at.shares().1));
+    if !falls_behind && sound_alone.is_none() {
         return Ok(Outcome::Unclear);
+    }
+    let against = |sample: &Sample| {
+        format!("{} against {}", rate(sample.row.fpr), rate(sample.row.theory_fpr))
+    };
+    let mut evidence = format!(
+        "A key's positions depend on each other. On random keys at {:.1} bits per key the rate is {} by the formula.",
+        at.row.bits_per_key,
+        against(at)
+    );
+    if falls_behind {
+        evidence += &format!(
+            " At {:.1} bits per key it is still {}.",
+            sparse.row.bits_per_key,
+            against(&sparse)
+        );
+    }
+    if let Some(single) = sound_alone {
+        evidence += &format!(" With k = 1 the excess is gone: {}.", against(single));
     }
     Ok(Outcome::Found(Finding {
         diagnosis: Diagnosis::CorrelatedProbes,
-        evidence: format!(
-            "A key's positions depend on each other. On random keys the rate is {} against the formula's {}, and with twice \
-             the bits per key it falls only to {} against {}. Neither a narrow hash nor unused bits explain that.",
-            rate(at.row.fpr),
-            rate(at.row.theory_fpr),
-            rate(sparse.row.fpr),
-            rate(sparse.row.theory_fpr),
-        ),
+        evidence: evidence + " Neither a narrow hash nor unused bits explain that.",
         remedy: "Remix the hash for each probe, as `standard` does. If the filter is blocked by design, hold it to a blocked formula.".into(),
     }))
 }

@@ -4,7 +4,7 @@ mod causes;
 mod lab;
 
 use bloomlab_results::{Diagnosis, Row};
-use bloomlab_theory::{MAX_BITS, TargetMet, Verdict, first_where};
+use bloomlab_theory::{MAX_BITS, TOLERANCE, TargetMet, Verdict, first_where};
 use causes::Outcome;
 use lab::Lab;
 
@@ -36,8 +36,14 @@ pub(crate) fn diagnose(
 ) -> Result<(), Error> {
     let finding = match row.verdict {
         Verdict::Broken => lost_keys(row),
-        Verdict::Worse => {
-            investigate(&mut Lab { engine, cell, conditions, ledger, measured: 0 }, row)?
+        _ if is_worse(row) => {
+            let (mut lab, held) = (Lab::new(engine, cell, conditions, ledger), cell.setup.held());
+            match investigate(&mut lab, row, held)? {
+                Finding { diagnosis: Diagnosis::Unknown, .. } if lab.try_harder() => {
+                    investigate(&mut lab, row, held)?
+                }
+                finding => finding,
+            }
         }
         _ => follows_formula(cell, row),
     };
@@ -45,6 +51,18 @@ pub(crate) fn diagnose(
     row.evidence = Some(finding.evidence);
     row.remedy = Some(finding.remedy).filter(|remedy| !remedy.is_empty());
     Ok(())
+}
+
+/// A lower bound on the rate. The interval widens with the formula's spread between filters, so for
+/// a nearly empty blocked filter it can reach from 0 to 1. But whatever the spread, a count is a
+/// thousand times its mean at most once in a thousand runs (Markov's inequality).
+fn at_least(row: &Row) -> f64 {
+    row.fpr_low.max(row.fpr / 1000.0)
+}
+
+/// Whether the rate is above the formula's, even if the interval is too wide for a verdict.
+pub(crate) fn is_worse(row: &Row) -> bool {
+    at_least(row) > row.theory_fpr * (1.0 + TOLERANCE)
 }
 
 fn lost_keys(row: &Row) -> Finding {
@@ -69,12 +87,17 @@ fn lost_keys(row: &Row) -> Finding {
 
 fn follows_formula(cell: &Cell, row: &Row) -> Finding {
     let limit = row.target_fpr.unwrap_or(USELESS_RATE);
-    let is_overloaded = row.target_met.map_or(row.fpr_low > limit, |met| met != TargetMet::Yes)
-        && row.theory_fpr > limit;
+    // Usual sizing rules land a hair above the target, which is no fault unless it was measured as one.
+    let is_overloaded = match row.target_met {
+        Some(TargetMet::Yes) => false,
+        Some(TargetMet::Unknown) => row.theory_fpr > limit * (1.0 + TOLERANCE),
+        Some(TargetMet::No) | None => row.fpr_low.min(row.theory_fpr) > limit,
+    };
     let is_near = row.fpr_low <= row.theory_fpr && row.fpr_high <= HEALTHY_UP_TO * row.theory_fpr;
     let (diagnosis, conclusion, remedy) = if is_overloaded {
         let goal = row.target_fpr.unwrap_or(0.01);
-        let reaches = |m| bloomlab_theory::Formula { m, ..cell.formula }.rate(row.n) <= goal;
+        let reaches =
+            |m| bloomlab_theory::Formula { m, ..cell.formula }.rate(cell.setup.held()) <= goal;
         let remedy = first_where(cell.formula.m, MAX_BITS, reaches).map_or(
             "Use another kind of filter.".into(),
             |m| {
@@ -90,8 +113,17 @@ fn follows_formula(cell: &Cell, row: &Row) -> Finding {
             format!("At this size even an ideal filter is above {}.", rate(limit)),
             remedy,
         )
-    } else if row.verdict != Verdict::Inconclusive || is_near {
+    } else if row.verdict == Verdict::Better {
+        let conclusion = "It lost no member. Beating the formula rests on a pattern in these keys, or on \
+                          another layout than the formula's.";
+        (Diagnosis::Healthy, conclusion.into(), String::new())
+    } else if row.verdict == Verdict::Matches {
         (Diagnosis::Healthy, "It lost no member.".into(), String::new())
+    } else if is_near {
+        let hidden = 100.0 * (row.fpr_high / row.theory_fpr - 1.0).max(0.0);
+        let conclusion =
+            format!("It lost no member, and any excess is at most {:.0}%.", hidden.ceil());
+        (Diagnosis::Healthy, conclusion, String::new())
     } else {
         (
             Diagnosis::Unknown,
@@ -102,16 +134,16 @@ fn follows_formula(cell: &Cell, row: &Row) -> Finding {
     Finding { diagnosis, evidence: format!("{} {conclusion}", measured(row)), remedy }
 }
 
-fn investigate(lab: &mut Lab, row: &Row) -> Result<Finding, Error> {
+fn investigate(lab: &mut Lab, row: &Row, held: u64) -> Result<Finding, Error> {
     let unknown = |why: &str| Finding {
         diagnosis: Diagnosis::Unknown,
         evidence: format!("{} {why}", measured(row)),
         remedy: more_evidence(),
     };
-    let Some(mut at) = lab.sample(row.n, lab.capacity(), row.fpr)? else {
+    let Some(mut at) = lab.sample(held, lab.capacity(), row.fpr)? else {
         return Ok(unknown("It does not take random keys, which the follow-up measurements need."));
     };
-    if at.row.fpr_high - row.theory_fpr < 0.5 * (row.fpr_low - row.theory_fpr) {
+    if at.row.fpr_high - row.theory_fpr < 0.5 * (at_least(row) - row.theory_fpr) {
         return Ok(Finding {
             diagnosis: Diagnosis::KeyPattern,
             evidence: format!(
@@ -134,24 +166,38 @@ fn investigate(lab: &mut Lab, row: &Row) -> Result<Finding, Error> {
         ));
     }
 
-    let mut all_excluded = true;
-    for test in [causes::narrow_hash, causes::unreachable_bits] {
-        match test(lab, &at)? {
-            Outcome::Found(finding) => return Ok(finding),
-            Outcome::Excluded => {}
-            Outcome::Unclear => all_excluded = false,
-        }
-    }
-    if all_excluded && let Outcome::Found(finding) = causes::correlated_probes(lab, &at)? {
+    let narrow = causes::narrow_hash(lab, &at)?;
+    if let Outcome::Found(finding) = narrow {
         return Ok(finding);
     }
-    Ok(unknown("It misses on random keys too, but the follow-up measurements fit no one cause."))
+    let single = lab.single_probe(at.share())?;
+    let unreachable = causes::unreachable_bits(lab, &at, single.as_ref())?;
+    if let Outcome::Found(finding) = unreachable {
+        return Ok(finding);
+    }
+    // Correlation is what is left, so the others must be ruled out. A sound k = 1 clears the index.
+    if matches!(narrow, Outcome::Excluded)
+        && (matches!(unreachable, Outcome::Excluded) || single.is_some())
+        && let Outcome::Found(finding) = causes::correlated_probes(lab, &at, single.as_ref())?
+    {
+        return Ok(finding);
+    }
+    let hint = single.filter(|single| single.row.verdict == Verdict::Worse).map_or(String::new(), |single| {
+        format!(
+            " Even with k = 1 the rate is {} against {}, so look at how a hash becomes an index.",
+            rate(single.row.fpr),
+            rate(single.row.theory_fpr)
+        )
+    });
+    Ok(unknown(&format!(
+        "It misses on random keys too, but the follow-up measurements fit no one cause.{hint}"
+    )))
 }
 
 fn measured(row: &Row) -> String {
     let interval = match row.false_positives {
         0 => format!("below {}", rate(row.fpr_high)),
-        _ => format!("between {} and {}", rate(row.fpr_low), rate(row.fpr_high)),
+        _ => format!("between {} and {}", rate(at_least(row)), rate(row.fpr_high)),
     };
     format!("The rate is {interval}; its formula gives {}.", rate(row.theory_fpr))
 }
@@ -164,9 +210,9 @@ fn more_evidence() -> String {
 pub(crate) fn rate(value: f64) -> String {
     match value {
         0.0 => "0".into(),
-        0.1.. => format!("{:.1}%", 100.0 * value),
-        0.01.. => format!("{:.2}%", 100.0 * value),
-        0.001.. => format!("{:.3}%", 100.0 * value),
+        0.09995.. => format!("{:.1}%", 100.0 * value),
+        0.009995.. => format!("{:.2}%", 100.0 * value),
+        0.0009995.. => format!("{:.3}%", 100.0 * value),
         _ => format!("{value:.2e}"),
     }
 }
