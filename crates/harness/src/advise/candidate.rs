@@ -78,7 +78,8 @@ impl Candidate {
                 m: shape.m,
                 k: shape.k,
                 bits_per_key: shape.m as f64 / n as f64,
-                theory_fpr: formula.rate(n),
+                // A rate too small for a float is still not "no errors".
+                theory_fpr: formula.rate(n).max(check.theory_fpr.min(f64::MIN_POSITIVE)),
                 textbook_fpr: formula
                     .model
                     .is_bloom()

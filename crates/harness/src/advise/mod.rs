@@ -1,31 +1,31 @@
 //! Recommends a filter: sizes each candidate by formula at the full n, then measures it.
 
 mod candidate;
+mod scale;
 mod settings;
 
-use bloomlab_filters::{Erasing, Sizes};
+use bloomlab_filters::Erasing;
 use bloomlab_keys::KeyKind;
 use bloomlab_results::{Grid, Mode, Operation, Row};
-use bloomlab_theory::{Confidence, Model, Size, TargetMet, Verdict};
+use bloomlab_theory::{Confidence, Interval, MAX_BITS, Model, TargetMet, Verdict};
 pub use candidate::Candidate;
-use settings::{Setting, best_within, expected_rate, smallest_for_rate};
+use scale::check_cell;
+use settings::{Setting, best_within, expected_rate, lowest_rate, smallest_for_rate};
 
-use crate::diagnose::rate;
+use crate::diagnose::{is_worse, rate};
 use crate::key_files::Reader;
-use crate::memory::mib;
 use crate::plan::{Cell, Conditions, MAX_N, Refusal, Setup, expand};
 use crate::run::measure;
 use crate::{Bench, Catalog, Engine, Error, KeyFiles, Ledger, refuse};
-
-/// The most keys and bits in the filter that checks a candidate.
-const CHECK_KEYS: u64 = 1_000_000;
-const CHECK_BITS: u64 = 1 << 28;
 
 /// Key operations for each check, unless the grid has a budget.
 const CHECK_BUDGET: u64 = 300_000_000;
 
 /// How often a candidate that misses in its check gets a tighter setting.
 const ATTEMPTS: usize = 4;
+
+/// Why a candidate is left out when its formula suits but its checks do not.
+const MISSED: &str = "no setting tried reaches the target when measured";
 
 /// What a filter has to achieve.
 #[derive(Clone, Copy, Debug)]
@@ -110,7 +110,7 @@ impl Engine {
             contenders = advisor.check(contenders)?;
         }
         for Contender { setup, .. } in contenders {
-            advisor.leave_out(&setup, "no setting tried reaches the target when measured");
+            advisor.leave_out(&setup, MISSED);
         }
         advisor.finish()
     }
@@ -196,8 +196,11 @@ impl Advisor<'_> {
             .map(|span| span.max(n.into()));
         let dense = span.filter(|&span| span as f64 <= bloom_bits);
         if let Some(span) = dense {
-            let bytes = mib(span.div_ceil(8) as u64);
-            self.advice.notes.push(format!("the keys are dense integers: a bitmap over just their range makes no errors and takes {bytes}"));
+            self.advice.notes.push(format!(
+                "the keys are dense integers: a bitmap over just their range makes no errors and takes \
+                 {} bytes (the `bitmap` backend covers all 32-bit integers)",
+                span.div_ceil(8)
+            ));
         }
         dense.is_some() || bloom_bits >= (1u64 << 32) as f64
     }
@@ -207,12 +210,17 @@ impl Advisor<'_> {
     }
 
     fn setting(&self, Contender { setup, margin }: &Contender) -> Result<Setting, String> {
+        let out_of_reach = || {
+            let lowest = lowest_rate(setup).map_or(String::new(), |lowest| {
+                format!("; the lowest rate it can have is {}", rate(lowest))
+            });
+            format!("no setting reaches the target at n = {}{lowest}", setup.n)
+        };
         match self.needs.goal {
-            Goal::Rate(target) => smallest_for_rate(setup, target, target * margin).map_err(|lowest| match margin {
-                1.0 => format!("no setting reaches the target at n = {}; the lowest rate it can have is {}", setup.n, rate(lowest)),
-                _ => "no setting tried reaches the target when measured".into(),
-            }),
-            Goal::Memory(bytes) => best_within(setup, bytes.saturating_mul(8).min(bloomlab_theory::MAX_BITS)).ok_or("no setting fits the memory".into()),
+            Goal::Rate(target) => smallest_for_rate(setup, target, target * margin)
+                .ok_or_else(|| if *margin < 1.0 { MISSED.into() } else { out_of_reach() }),
+            Goal::Memory(bytes) => best_within(setup, bytes.saturating_mul(8).min(MAX_BITS))
+                .ok_or("no setting fits the memory".into()),
         }
     }
 
@@ -221,13 +229,7 @@ impl Advisor<'_> {
         let (mut tried, mut cells) = (Vec::new(), Vec::new());
         for contender in contenders {
             let small = self.setting(&contender).map_err(Refusal::Skip).and_then(|setting| {
-                Ok((
-                    setting,
-                    Cell::alone(
-                        scaled_down(&contender.setup, setting),
-                        self.conditions.confidence,
-                    )?,
-                ))
+                Ok((setting, check_cell(&contender.setup, setting, self.conditions.confidence)?))
             });
             match small {
                 Ok((setting, cell)) => {
@@ -258,18 +260,19 @@ impl Advisor<'_> {
             self.leave_out(&setup, "it lost keys when measured");
             return None;
         }
-        let is_worse = row.verdict == Verdict::Worse;
-        let excess = if is_worse {
-            (row.fpr - expected_rate(&setup, cell.shape, row.n)).max(0.0)
-        } else {
-            0.0
-        };
+        let expected = expected_rate(&setup, cell.shape, row.n);
+        // One that has missed before gets no benefit of the doubt.
+        let excess =
+            if is_worse(&row) || margin < 1.0 { (row.fpr - expected).max(0.0) } else { 0.0 };
         if let Goal::Rate(target) = self.needs.goal {
-            let interval = bloomlab_theory::Interval { low: row.fpr_low, high: row.fpr_high };
+            let at_full_n = expected_rate(&setup, setting.shape, setup.n) + excess;
+            // The target is about the full n, and a small copy has a floor and a rounding of its own.
+            let to_full_n = at_full_n / (expected + excess);
+            let interval =
+                Interval { low: row.fpr_low * to_full_n, high: row.fpr_high * to_full_n };
             row.target_fpr = Some(target);
             row.target_met =
                 Some(if row.theory_fpr == 0.0 { TargetMet::Yes } else { interval.meets(target) });
-            let at_full_n = expected_rate(&setup, setting.shape, setup.n) + excess;
             if excess > 0.0 && at_full_n > target {
                 // Faults that a formula misses shrink slowly with size, so each retry goes further.
                 let margin =
@@ -295,51 +298,32 @@ impl Advisor<'_> {
             .for_each(|(candidate, timing)| candidate.ns_per_key = timing.ns_per_key);
         candidates.sort_by(|a, b| match self.needs.goal {
             Goal::Rate(_) => a.bytes.cmp(&b.bytes),
-            Goal::Memory(_) => a.expected_fpr.total_cmp(&b.expected_fpr),
+            Goal::Memory(_) => {
+                a.expected_fpr.total_cmp(&b.expected_fpr).then(a.bytes.cmp(&b.bytes))
+            }
         });
         if let Some(fastest) =
             candidates.iter_mut().min_by(|a, b| a.ns_per_key.total_cmp(&b.ns_per_key))
         {
             fastest.fastest = true;
         }
-        if let Some(smaller) = candidates
-            .iter()
-            .map(|candidate| candidate.measured_n)
-            .find(|&measured| measured < self.needs.n)
-        {
-            notes.push(format!(
-                "measured and timed at a smaller scale, n = {smaller}, with the same bits per key; hash width, index limits \
-                 and size caps are applied by formula at n = {}, where lookups also miss the cache more",
-                self.needs.n
-            ));
-        }
+        notes.extend(caveats(&candidates, self.needs.n));
         Ok(Advice { candidates, notes })
     }
 }
 
-/// The same filter at a size that is quick to measure. Halving keeps the load of a filter that is
-/// rounded to a power of two.
-fn scaled_down(setup: &Setup, Setting { size, shape }: Setting) -> Setup {
-    let (most_keys, sizes) = (
-        setup.keys.source.default_n().unwrap_or(u64::MAX).min(CHECK_KEYS),
-        setup.backend.info().sizes,
-    );
-    let is_small = |halvings: &u32| {
-        setup.n >> halvings <= most_keys
-            && (sizes == Sizes::Fixed || shape.m >> halvings <= CHECK_BITS)
-    };
-    let halvings = (0..63).find(is_small).unwrap_or(63);
-    let n = (setup.n >> halvings).max(1);
-    match sizes {
-        Sizes::Any => {
-            let bits = (shape.m as f64 * n as f64 / setup.n as f64).round() as u64;
-            Setup {
-                n,
-                size: Some(Size::Bits(bits.clamp(1, 2 * CHECK_BITS))),
-                k: Some(shape.k),
-                ..setup.clone()
-            }
-        }
-        _ => Setup { n, size, ..setup.clone() },
-    }
+/// What the checks could not show.
+fn caveats(candidates: &[Candidate], n: u64) -> impl Iterator<Item = String> {
+    let smaller = candidates.iter().map(|found| found.measured_n).filter(|&measured| measured < n);
+    let scale = smaller.clone().min().zip(smaller.max()).map(|(least, most)| {
+        let sizes = if least == most { least.to_string() } else { format!("{least} to {most}") };
+        format!(
+            "measured and timed at a smaller scale, n = {sizes}; hash width, index limits and size caps \
+             are applied by formula at n = {n}, where lookups also miss the cache more"
+        )
+    });
+    let is_open = candidates.iter().any(|found| found.row.target_met == Some(TargetMet::Unknown));
+    let doubt = "some checks saw too few false positives to confirm the target, so that advice rests on \
+                 the formulas; raise --budget, or give more keys";
+    scale.into_iter().chain(is_open.then(|| doubt.into()))
 }

@@ -2,7 +2,7 @@
 
 use bloomlab_filters::Sizes;
 use bloomlab_theory::{
-    Formula, Request, Shape, Size, double_hashing_excess, first_where, with_hash_floor,
+    Formula, MAX_BITS, Request, Shape, Size, double_hashing_excess, first_where, with_hash_floor,
 };
 
 use crate::plan::Setup;
@@ -71,24 +71,22 @@ fn last_step(setup: &Setup) -> u64 {
     }
 }
 
-/// The smallest setting expected to reach `wanted`; or else the lowest rate that any is expected to.
-pub(super) fn smallest_for_rate(setup: &Setup, target: f64, wanted: f64) -> Result<Setting, f64> {
-    let mut lowest = 1.0f64;
-    let mut meets = |setting: &Setting| {
-        let rate = expected_rate(setup, setting.shape, setup.n);
-        lowest = lowest.min(rate);
-        rate <= wanted * ROUNDING
-    };
-    // Where a filter cannot grow, a tighter setting only raises k, so rates are not monotonic.
-    let found = if setup.backend.info().sizes == Sizes::Any {
+/// The smallest setting expected to reach `wanted`, which is at most `target`.
+pub(super) fn smallest_for_rate(setup: &Setup, target: f64, wanted: f64) -> Option<Setting> {
+    let meets = |found: &Setting| expected_rate(setup, found.shape, setup.n) <= wanted * ROUNDING;
+    if setup.backend.info().sizes == Sizes::Any {
         let step = first_where(0, last_step(setup), |step| {
             setting(setup, target, step).is_none_or(|found| meets(&found))
         });
-        step.and_then(|step| setting(setup, target, step))
-    } else {
-        (0..=last_step(setup)).filter_map(|step| setting(setup, target, step)).find(&mut meets)
-    };
-    found.ok_or(lowest)
+        return setting(setup, target, step?);
+    }
+    // Where a filter cannot grow, a tighter setting only raises k, so rates are not monotonic.
+    (0..=last_step(setup)).filter_map(|step| setting(setup, target, step)).find(meets)
+}
+
+/// The lowest expected rate of any setting. A filter that cannot grow has it at a loose one.
+pub(super) fn lowest_rate(setup: &Setup) -> Option<f64> {
+    best_within(setup, MAX_BITS).map(|best| expected_rate(setup, best.shape, setup.n))
 }
 
 /// The setting with the lowest expected rate in at most `bits`.
