@@ -3,9 +3,11 @@
 mod commands;
 mod flags;
 mod job;
+mod layout;
 mod output;
 mod progress;
 mod publish;
+mod signals;
 mod tables;
 
 use std::process::ExitCode;
@@ -42,13 +44,7 @@ enum Outcome {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    // Progress is saved as it is made and reports are replaced in one step, so stopping at once is
-    // safe. Without the handler only the exit status would differ, so its failure is no error.
-    let _ = ctrlc::set_handler(|| {
-        bloomlab_harness::stop_all_programs();
-        note("interrupted");
-        std::process::exit(130);
-    });
+    signals::install();
     match cli.command.run(&cli.shared) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::FoundSomething) => ExitCode::from(1),

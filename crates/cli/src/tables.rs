@@ -2,7 +2,7 @@
 
 use bloomlab_harness::Estimate;
 use bloomlab_report::format::{bytes, count, interval, measured, rate, ratio};
-use bloomlab_results::{Row, SpeedRow, TargetMet, record};
+use bloomlab_results::{Row, SpeedRow, TargetMet, Verdict, record};
 
 pub use crate::layout::{Column, paragraph, table};
 
@@ -18,17 +18,15 @@ pub fn cell_name(row: &Row) -> String {
 
 pub fn accuracy(rows: &[Row]) -> String {
     let verdict = |row: &Row| {
-        let target = match row.target_met {
-            Some(TargetMet::No) => ", misses target",
-            Some(TargetMet::Unknown) => ", target unknown",
-            _ => "",
+        let remark = match (row.verdict, row.target_met) {
+            (Verdict::Broken, _) => format!(", lost {}", rate(row.fnr)),
+            (_, Some(TargetMet::No)) => ", misses target".into(),
+            (Verdict::Inconclusive, Some(TargetMet::Yes)) => ", meets target".into(),
+            (Verdict::Inconclusive, _) => String::new(),
+            (_, Some(TargetMet::Unknown)) => ", target unknown".into(),
+            _ => String::new(),
         };
-        let lost = if row.false_negatives > 0 {
-            format!(", lost {}", rate(row.fnr))
-        } else {
-            String::new()
-        };
-        format!("{}{lost}{target}", row.verdict.name())
+        format!("{}{remark}", row.verdict.name())
     };
     let mut text = table::<Row>(
         rows,
