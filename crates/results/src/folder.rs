@@ -50,7 +50,9 @@ impl Folder {
         let (created, work) = (!path.exists(), path.join(WORK));
         let lock_path = work.join("lock");
         fs::create_dir_all(&work).map_err(at(path))?;
-        let lock = File::create(&lock_path).map_err(at(&lock_path))?;
+        // Never truncated: in a folder from somebody else, this name could link to any file.
+        let lock = File::options().append(true).create(true).open(&lock_path);
+        let lock = lock.map_err(at(&lock_path))?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => return Err(Error::Busy(path.to_owned())),
             // Some cluster file systems have no locks; shards write to folders of their own.
@@ -140,6 +142,10 @@ impl Folder {
             }
             let names = new.files.keys().map(String::as_str).chain([RESULTS_FILE, RUN_FILE]);
             for name in names.filter(|name| is_plain_name(name) && ready.join(name).exists()) {
+                // After a crash, somebody may have put a file of their own under this name.
+                if name != RUN_FILE {
+                    self.state_of(name, old.as_ref())?;
+                }
                 fs::rename(ready.join(name), self.path.join(name))
                     .map_err(at(&self.path.join(name)))?;
             }

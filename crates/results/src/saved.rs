@@ -30,6 +30,10 @@ impl Saved {
     /// Reads a report of any released format version.
     pub fn open(folder: &Path) -> Result<Self, Error> {
         Folder::finish_interrupted(folder)?;
+        if !folder.join(RUN_FILE).exists() {
+            let reason = format!("not a report: give a folder that holds a {RUN_FILE}");
+            return Err(Error::Unreadable { path: folder.to_owned(), reason });
+        }
         let run = read_run(&folder.join(RUN_FILE))?;
         Ok(Self { folder: folder.to_owned(), run, csv: read_limited(&folder.join(RESULTS_FILE))? })
     }

@@ -1,11 +1,12 @@
 //! The fields of a grid. Flags and experiment files both come through here, so they cannot differ.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use bloomlab_filters::HASHES;
 use bloomlab_keys::KeySet;
 use bloomlab_results::Grid;
-use bloomlab_theory::Model;
+use bloomlab_theory::{MAX_K, Model};
 
 use super::list::{list, number_list};
 use super::names::{choose, plain, unknown, variant};
@@ -61,7 +62,7 @@ pub fn set_grid_field(
         "m" => grid.m = number_list(values, numbers::bits)?,
         "bits_per_key" => grid.bits_per_key = list(values, numbers::positive_real)?,
         "fpr" => grid.fpr = list(values, numbers::rate)?,
-        "k" => grid.k = list(values, numbers::k_range)?.into_iter().flatten().collect(),
+        "k" => grid.k = distinct_ks(list(values, numbers::k_range)?),
         "capacity" => grid.capacity = Some(numbers::positive(one()?)?),
         "probes" => {
             grid.probes = Some(
@@ -80,6 +81,13 @@ pub fn set_grid_field(
         _ => grid.diagnose = choose("value", one()?, ["true", "false"])? == "true",
     }
     Ok(())
+}
+
+/// Each k once: overlapping ranges must not make an experiment many times larger than its text.
+fn distinct_ks(ranges: Vec<RangeInclusive<u32>>) -> Vec<u32> {
+    let mut seen = [false; MAX_K as usize + 1];
+    let is_new = |&k: &u32| !std::mem::replace(&mut seen[k as usize], true);
+    ranges.into_iter().flatten().filter(is_new).collect()
 }
 
 fn key_sources(values: &[String], base: &Path) -> Result<Vec<String>, String> {
