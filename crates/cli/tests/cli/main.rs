@@ -1,0 +1,13 @@
+//! The command line, as a user meets it. One binary, since each costs a link.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod folders;
+mod limits;
+mod measuring;
+mod printing;
+mod refusals;
+mod resuming;
+mod saved;
+mod scratch;
+mod shards;

@@ -1,0 +1,264 @@
+//! Counts, intervals and verdicts of whole measurements. Every run is seeded.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use bloomlab_filters::{
+    Backend, Filter, Formula, Info, Key, Request, Shape, SimdLevel, Size, Spec, backend, hash,
+};
+use bloomlab_harness::{Catalog, Engine, Error, KeyFiles, Ledger, Plan, Settings, input};
+use bloomlab_keys::{KeyBuf, KeySet, Source};
+use bloomlab_results::{Row, TargetMet, Verdict};
+
+/// Measures one grid, whose fields are separated by semicolons.
+fn try_measure(catalog: &Catalog, seed: u64, grid: &str) -> Result<Vec<Row>, Error> {
+    let text = format!("seed = {seed}\n[[grid]]\n{}", grid.replace(';', "\n"));
+    let mut experiment = input::parse_experiment("test", &text, ".".as_ref(), catalog)?;
+    let (files, engine) = (KeyFiles::take_from(&mut experiment), Engine::new(Settings::default())?);
+    engine.run(&Plan::new(&experiment, &files, catalog, &engine)?, &Ledger::unsaved())
+}
+
+fn measure(grid: &str) -> Vec<Row> {
+    try_measure(&Catalog::default(), 1, grid).unwrap()
+}
+
+fn cell(grid: &str) -> Row {
+    let [row] = measure(grid).try_into().unwrap();
+    row
+}
+
+fn refusal(grid: &str) -> String {
+    try_measure(&Catalog::default(), 1, grid).unwrap_err().to_string()
+}
+
+fn covers(row: &Row, rate: f64) -> bool {
+    (row.fpr_low..=row.fpr_high).contains(&rate)
+}
+
+/// Whether the interval reaches a rate from elsewhere that is known to a tenth of itself.
+fn agrees(row: &Row, rate: f64) -> bool {
+    row.fpr_low <= 1.1 * rate && 0.9 * rate <= row.fpr_high
+}
+
+fn key_file(keys: std::ops::Range<i64>) -> (tempfile::NamedTempFile, String) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, keys.map(|key| format!("{key}\n")).collect::<String>()).unwrap();
+    let field = format!("keys = '{}'", file.path().display());
+    (file, field)
+}
+
+/// `standard`, with its answer flipped to `answer` for a share of all keys.
+#[derive(Clone, Copy)]
+struct Planted {
+    answer: bool,
+    share: f64,
+}
+
+struct PlantedFilter(Box<dyn Filter>, Planted);
+
+impl Backend for Planted {
+    fn info(&self) -> &Info {
+        const INFO: Info = Info::opaque("planted", "a sound filter with a planted fault");
+        &INFO
+    }
+
+    fn shape(&self, request: Request) -> Result<Shape, bloomlab_filters::Error> {
+        backend("standard").unwrap().shape(request)
+    }
+
+    fn formula(&self, shape: Shape) -> Formula {
+        backend("standard").unwrap().formula(shape)
+    }
+
+    fn build(&self, spec: &Spec) -> Result<Box<dyn Filter>, bloomlab_filters::Error> {
+        Ok(Box::new(PlantedFilter(backend("standard").unwrap().build(spec)?, *self)))
+    }
+}
+
+impl Filter for PlantedFilter {
+    fn insert(&mut self, key: Key) -> bool {
+        self.0.insert(key)
+    }
+
+    fn contains(&self, key: Key) -> bool {
+        let draw = BuildHasherDefault::<DefaultHasher>::default().hash_one(key);
+        if (draw as f64) < self.1.share * u64::MAX as f64 {
+            self.1.answer
+        } else {
+            self.0.contains(key)
+        }
+    }
+}
+
+fn planted(fault: Planted, seed: u64, grid: &str) -> Row {
+    let grid = format!("backend = 'planted'; {grid}");
+    try_measure(&Catalog::default().with(fault), seed, &grid).unwrap().remove(0)
+}
+
+#[test]
+fn the_control_s_intervals_cover_theory_and_never_condemn_it() {
+    // The second plan is where a binomial interval fails: each filter's own rate shows.
+    for plan in ["", "trials = 1; queries_per_trial = '1M'"] {
+        let grid = format!("backend = 'independent'; n = 1000; m = 9586; k = 7; {plan}");
+        let rows = (0..100).flat_map(|seed| try_measure(&Catalog::default(), seed, &grid).unwrap());
+        let rows: Vec<Row> = rows.collect();
+        // At the nominal 95%, more than 12 misses in 100 have a probability of 0.15%.
+        let misses = rows.iter().filter(|row| !covers(row, row.theory_fpr)).count();
+        assert!(misses <= 12, "{misses} misses");
+        assert!(rows.iter().all(|row| ![Verdict::Worse, Verdict::Better].contains(&row.verdict)));
+    }
+}
+
+#[test]
+fn a_planted_excess_of_a_quarter_is_caught_at_every_seed() {
+    for seed in 0..20 {
+        let row = planted(Planted { answer: true, share: 0.0025 }, seed, "n = 1000; fpr = 0.01");
+        assert_eq!((row.verdict, row.target_met), (Verdict::Worse, Some(TargetMet::No)));
+    }
+}
+
+#[test]
+fn a_few_false_negatives_make_a_filter_broken_whatever_its_rate() {
+    let row = planted(Planted { answer: false, share: 1e-5 }, 1, "n = '100k'; fpr = 0.01");
+    assert!((1..100).contains(&row.false_negatives));
+    assert_eq!(row.verdict, Verdict::Broken);
+}
+
+#[test]
+fn zero_hits_give_an_upper_bound_and_no_verdict() {
+    let row = cell("n = 1000; fpr = 1e-12; budget = '1M'");
+    assert_eq!((row.false_positives, row.fpr_low, row.verdict), (0, 0.0, Verdict::Inconclusive));
+    // No 95% bound can be below the rule of three.
+    assert!(row.fpr_high >= 3.0 / row.queries as f64);
+    assert!(row.fill_fpr.is_some() && row.queries_needed > Some(1e12));
+}
+
+#[test]
+fn a_budget_is_kept_and_cuts_queries_before_trials() {
+    for budget in [10_000, 70_000, 200_000, 3_000_000] {
+        let row = cell(&format!("n = 1000; fpr = 1e-6; budget = {budget}"));
+        assert!(row.trials * 2 * row.n + row.queries <= budget, "{row:?}");
+        assert_eq!(row.trials >= 32, budget > 32 * 2 * row.n, "{row:?}");
+    }
+}
+
+#[test]
+fn given_trials_and_queries_are_exact_whatever_the_budget() {
+    let row = cell("n = 1000; fpr = 0.01; trials = 3; queries_per_trial = 12345; budget = 1");
+    assert_eq!((row.trials, row.queries), (3, 3 * 12345));
+}
+
+#[test]
+fn fixed_keys_get_more_than_one_trial_only_from_a_hash_seed() {
+    let (_file, keys) = key_file(0..4000);
+    for filter in ["hash = 'fnv1a'", "backend = 'guava'", "backend = 'seeded-string'"] {
+        let grid = format!("{keys}; {filter}; fpr = 0.01");
+        let row = cell(&grid);
+        assert_eq!((row.trials, row.queries, row.these_keys_only), (1, 2000, true));
+        assert!(refusal(&format!("{grid}; trials = 2")).contains("repeat one filter"));
+    }
+    let seeded = cell(&format!("{keys}; hash = 'xxh3'; fpr = 0.01"));
+    assert!(seeded.trials >= 32 && !seeded.these_keys_only);
+}
+
+#[test]
+fn the_number_of_queries_does_not_change_the_rate() {
+    // Probing the ids that follow the members gives this filter rates 80 times apart.
+    let rows = ["200k", "2M", "20M"].map(|queries| {
+        cell(&format!(
+            "backend = 'masked-multiply'; keys = 'sequential'; n = '1M'; m = '2^25'; k = 3; \
+             trials = 1; queries_per_trial = '{queries}'"
+        ))
+    });
+    assert!(rows.iter().all(|row| covers(row, rows[2].fpr)), "{rows:?}");
+}
+
+#[test]
+fn counting_is_judged_at_the_keys_left_and_clearing_bits_loses_keys() {
+    let size = "m = 40000; k = 5";
+    let counting = cell(&format!("backend = 'counting'; n = 2000; delete = 1000; {size}"));
+    let left = cell(&format!("backend = 'counting'; n = 1000; {size}"));
+    assert_eq!((counting.theory_fpr, counting.deleted), (left.theory_fpr, Some(1000)));
+    assert_eq!((counting.verdict, counting.false_negatives), (Verdict::Matches, 0));
+    assert_eq!(cell(&format!("n = 2000; delete = 1000; {size}")).verdict, Verdict::Broken);
+}
+
+#[test]
+fn counts_equal_a_single_key_loop_over_the_same_draws() {
+    let (n, queries) = (5000, 40_000);
+    for (keys, deleted) in [("url", 0), ("snowflake", 0), ("url", 700)] {
+        // Unseeded hashes, so that the loop needs nothing of the harness but the keys.
+        let rows = measure(&format!(
+            "backend = 'standard,simd-blocked,counting,guava,leveldb'; hash = 'fnv1a'; \
+             keys = '{keys}'; n = {n}; m = 40960; delete = {deleted}; trials = 3; \
+             queries_per_trial = {queries}"
+        ));
+        let source = Source::generated(KeySet::parse(keys).unwrap().unwrap());
+        let (population, mut buffer) = (source.population(n).unwrap(), KeyBuf::default());
+        for row in rows {
+            let (backend, request) =
+                (backend(&row.backend).unwrap(), Request::new(n, Size::Bits(40960)));
+            let (shape, hash) = (backend.shape(request).unwrap(), hash("fnv1a").unwrap());
+            let spec = Spec { request, shape, hash, seed: 0, simd: SimdLevel::best() };
+            let (mut lost, mut hits) = (0, 0);
+            for draw in (0..3).map(|trial| population.draw(1, trial)) {
+                let mut filter = backend.build(&spec).unwrap();
+                let members = draw.members(0..n, &mut buffer);
+                members.iter().for_each(|key| _ = filter.insert(key));
+                members.iter().take(deleted).for_each(|key| _ = filter.erase(key));
+                lost += members.iter().skip(deleted).filter(|&key| !filter.contains(key)).count();
+                let probes = draw.probes(0..queries, &mut buffer);
+                hits += probes.iter().filter(|&key| filter.contains(key)).count();
+            }
+            let counts = (row.false_negatives as usize, row.false_positives as usize);
+            assert_eq!(counts, (lost, hits), "{} on {keys}", row.backend);
+        }
+    }
+}
+
+#[test]
+fn a_bitmap_is_exact_and_takes_only_32_bit_integers() {
+    let row = cell("backend = 'bitmap'; keys = 'sequential'; n = 1000; trials = 1");
+    assert_eq!((row.theory_fpr, row.false_positives, row.ratio), (0.0, 0, None));
+    assert_eq!(row.verdict, Verdict::Matches);
+    let (_file, wide) = key_file(1 << 32..(1 << 32) + 10);
+    assert!(refusal(&format!("backend = 'bitmap'; {wide}; key_type = 'int'")).contains("32 bits"));
+    assert!(refusal("backend = 'bitmap'; keys = 'url'; n = 9").contains("only integers"));
+}
+
+#[test]
+fn a_32_bit_hash_sets_a_floor_that_memory_does_not_lower() {
+    let grid = "backend = 'leveldb'; keys = 'uuid'; n = '1M'; bits_per_key = [30, 40]; \
+                trials = 1; queries_per_trial = '2M'";
+    for row in measure(grid) {
+        assert_eq!(row.verdict, Verdict::Worse);
+        assert!(agrees(&row, 1e6 / 2f64.powi(32)), "{row:?}");
+    }
+}
+
+/// The rates are those measured on the real libraries.
+#[test]
+fn known_failures_of_production_filters_reproduce() {
+    use Verdict::{Matches, Worse};
+    for (grid, seen, verdict) in [
+        ("backend = 'guava'; n = 1; fpr = 1e-7", 1.5e-2, Worse),
+        ("backend = 'guava'; n = 100; fpr = 1e-7", 5.8e-5, Worse),
+        ("backend = 'guava'; n = 1000; fpr = 1e-7", 5.5e-6, Worse),
+        ("backend = 'spark'; n = 100; fpr = 1e-7", 2.9e-4, Worse),
+        ("backend = 'spark'; n = 1000; fpr = 1e-7", 4.5e-5, Worse),
+        ("backend = 'rocksdb-legacy'; n = '20k'; bits_per_key = 16", 0.00363, Worse),
+        ("backend = 'rocksdb-legacy'; n = '20k'; bits_per_key = 50", 0.00248, Worse),
+        ("backend = 'parquet'; n = 27000; fpr = 0.01", 0.0143, Matches),
+    ] {
+        let row = cell(&format!("{grid}; budget = '40M'"));
+        assert!(agrees(&row, seen), "{grid}: {row:?}");
+        assert_eq!(row.verdict, verdict, "{grid}");
+        assert_eq!(row.target_met, row.target_fpr.map(|_| TargetMet::No), "{grid}");
+    }
+}
+
+#[test]
+fn parquet_misses_its_target_only_just_below_a_step_in_size() {
+    let rows = measure("backend = 'parquet'; n = [12400, 14000]; fpr = 1e-4; budget = '40M'");
+    assert_eq!((rows[0].verdict, rows[0].target_met), (Verdict::Matches, Some(TargetMet::No)));
+    assert_eq!((rows[1].m, rows[1].target_met), (2 * rows[0].m, Some(TargetMet::Yes)));
+}
