@@ -24,11 +24,18 @@ pub struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    pub fn plan(&self, mut experiment: Experiment, origin: Origin) -> Result<Plan> {
+    /// `earlier` are the jobs that will be in memory with this one.
+    pub fn plan(
+        &self,
+        mut experiment: Experiment,
+        origin: Origin,
+        earlier: &mut [Job],
+    ) -> Result<Plan> {
         experiment.seed = self.flags.seed.unwrap_or(experiment.seed);
         settle_budgets(&mut experiment, self.flags.budget, self.quick);
         let files = KeyFiles::take_from(&mut experiment);
-        let mut plan = Plan::new(&experiment, &files, self.catalog, self.engine)?;
+        let mut earlier: Vec<_> = earlier.iter_mut().map(|job| &mut job.plan).collect();
+        let mut plan = Plan::beside(&mut earlier, &experiment, &files, self.catalog, self.engine)?;
         (plan.run.origin, plan.run.quick) = (origin, self.quick);
         if let Some((index, count)) = self.flags.shard {
             plan.keep_shard(index, count)?;

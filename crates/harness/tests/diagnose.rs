@@ -226,6 +226,7 @@ fn an_unused_part_of_the_array_is_found_and_sized() {
         &[(Fault::Cap(1 << 16), "n = ['8k', '50k']; fpr = '1%'")],
     );
     assert_evidence(&rows, "2^16.0 positions");
+    assert_planted(&[UnreachableBits], &[(Fault::Cap(3000), "n = 500; bits_per_key = 32")]);
 }
 
 /// As Spark's first filter at a billion keys and a budget of 2e9, which pays for one build.

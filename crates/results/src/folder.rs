@@ -50,22 +50,7 @@ impl Folder {
         let (created, work) = (!path.exists(), path.join(WORK));
         let lock_path = work.join("lock");
         fs::create_dir_all(&work).map_err(at(path))?;
-        // Never truncated: in a folder from somebody else, this name could link to any file.
-        let lock = File::options().append(true).create(true).open(&lock_path);
-        let lock = lock.map_err(at(&lock_path))?;
-        match lock.try_lock() {
-            Err(TryLockError::WouldBlock) => return Err(Error::Busy(path.to_owned())),
-            // Some cluster file systems have no locks; shards write to folders of their own.
-            Err(TryLockError::Error(error)) if error.kind() == ErrorKind::Unsupported => {}
-            Err(TryLockError::Error(error)) => return Err(at(&lock_path)(error)),
-            Ok(()) => {}
-        }
-        // The last holder may have deleted the file between our opening and locking it.
-        let held =
-            lock.try_clone().and_then(same_file::Handle::from_file).map_err(at(&lock_path))?;
-        if same_file::Handle::from_path(&lock_path).ok() != Some(held) {
-            return Err(Error::Busy(path.to_owned()));
-        }
+        let lock = open_locked(&lock_path, File::try_lock)?.ok_or(Error::Busy(path.to_owned()))?;
         Ok(Self { path: path.to_owned(), work, created, _lock: lock })
     }
 
@@ -217,10 +202,43 @@ pub fn replace_page(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     {
         return Err(Error::Foreign(path.to_owned()));
     }
-    let draft = path.with_file_name(format!("{WORK}-{}", std::process::id()));
-    let written =
-        write_durably(&draft, bytes).and_then(|()| fs::rename(&draft, path).map_err(at(path)));
-    written.inspect_err(|_| _ = fs::remove_file(&draft))
+    // All runs take turns at one draft, so that the next uses up any that a crash has left.
+    let draft = path.with_file_name(format!("{WORK}-draft"));
+    let mut file = loop {
+        let wait = |file: &File| file.lock().map_err(TryLockError::Error);
+        if let Some(file) = open_locked(&draft, wait)? {
+            break file;
+        }
+    };
+    let written = file.set_len(0).and_then(|()| file.write_all(bytes));
+    let written = written.and_then(|()| file.sync_all()).and_then(|()| fs::rename(&draft, path));
+    written.map_err(at(path)).inspect_err(|_| _ = fs::remove_file(&draft))
+}
+
+/// Opens a file of ours under its lock, unless another run holds it or has just removed it.
+fn open_locked(
+    path: &Path,
+    lock: impl Fn(&File) -> Result<(), TryLockError>,
+) -> Result<Option<File>, Error> {
+    // In a folder from somebody else, a link could lead to any file.
+    if path.is_symlink() {
+        return Err(Error::Foreign(path.to_owned()));
+    }
+    let file = File::options().write(true).create(true).truncate(false).open(path);
+    let file = file.map_err(at(path))?;
+    match lock(&file) {
+        Err(TryLockError::WouldBlock) => return Ok(None),
+        // Some cluster file systems have no locks; shards write to folders of their own.
+        Err(TryLockError::Error(error)) if error.kind() == ErrorKind::Unsupported => {}
+        Err(TryLockError::Error(error)) => return Err(at(path)(error)),
+        Ok(()) => {}
+    }
+    // The last holder may have removed the file between our opening and locking it.
+    let held = file.try_clone().and_then(same_file::Handle::from_file).map_err(at(path))?;
+    match same_file::Handle::from_path(path) {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(at(path)(error)),
+        found => Ok((found.ok() == Some(held)).then_some(file)),
+    }
 }
 
 fn is_marked(page: &[u8]) -> bool {

@@ -34,8 +34,13 @@ impl Timing {
         let (engine, catalog) = (shared.engine()?, self.grid.exec.catalog());
         let flags = RunFlags { seed: self.seed, ..RunFlags::default() };
         let runner = Runner { engine: &engine, catalog: &catalog, flags: &flags, quick: false };
-        let plan =
-            || runner.plan(self.grid.experiment("bench", "Time per key", &catalog)?, Origin::Flags);
+        let plan = || {
+            runner.plan(
+                self.grid.experiment("bench", "Time per key", &catalog)?,
+                Origin::Flags,
+                &mut [],
+            )
+        };
         let plan = (!self.suite).then(plan).transpose()?;
         let folder = self.out.as_deref().map(Folder::claim).transpose()?;
 

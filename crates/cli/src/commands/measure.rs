@@ -33,7 +33,8 @@ impl Measure {
         experiment.question =
             "Does each filter have the false-positive rate that its formula gives?".into();
         experiment.grids[0].diagnose = diagnose;
-        let jobs = [Job { plan: runner.plan(experiment, Origin::Flags)?, out: self.out.clone() }];
+        let jobs =
+            [Job { plan: runner.plan(experiment, Origin::Flags, &mut [])?, out: self.out.clone() }];
         if self.flags.dry_run {
             return runner.print_estimates(&jobs, shared.format);
         }

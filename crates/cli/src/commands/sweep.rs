@@ -50,8 +50,9 @@ impl Sweep {
                     folder.display()
                 );
             }
-            let plan =
-                runner.plan(experiment, origin).map_err(|error| anyhow!("{given}: {error}"))?;
+            let plan = runner
+                .plan(experiment, origin, &mut jobs)
+                .map_err(|error| anyhow!("{given}: {error}"))?;
             jobs.push(Job { plan, out: Some(folder) });
         }
         if self.flags.dry_run {

@@ -79,6 +79,17 @@ fn a_sweep_goes_without_its_index_rather_than_replace_a_readme() {
 }
 
 #[test]
+fn a_draft_of_the_index_that_a_crash_left_is_used_up() {
+    let scratch = Scratch::new();
+    scratch.write("e.toml", "[[grid]]\nn = 100\nfpr = 0.1");
+    scratch.run("sweep e.toml");
+    let expected = scratch.files("reports");
+    scratch.write("reports/.bloomlab-draft", "stale".repeat(100_000));
+    scratch.run("sweep e.toml");
+    scratch.assert_holds("reports", &expected);
+}
+
+#[test]
 fn a_file_added_after_a_crash_is_not_replaced_by_the_recovery() {
     let scratch = Scratch::new();
     scratch.run(&format!("measure {SMALL} --out out/.bloomlab/ready"));

@@ -77,6 +77,18 @@ fn an_archive_that_unpacks_past_memory_is_refused() {
 }
 
 #[test]
+fn the_key_files_of_one_sweep_share_its_memory() {
+    let scratch = with_earlier_output();
+    scratch.write_lines("keys", (0..4000).map(|key| format!("{key:01000}")));
+    let files = ["a.toml", "b.toml", "c.toml", "d.toml", "e.toml"];
+    files.iter().for_each(|name| scratch.write(name, "[[grid]]\nkeys = 'keys'\nfpr = 0.01"));
+    // Room for one copy of the 4 MB of keys, and not for five.
+    let sweep = "sweep --dry-run --max-memory 16MiB";
+    scratch.run(&format!("{sweep} a.toml"));
+    assert_refused(&scratch, &format!("{sweep} {}", files.join(" ")), "memory");
+}
+
+#[test]
 fn oversized_and_unknown_experiments_are_refused() {
     let scratch = with_earlier_output();
     for (text, part) in [("#".repeat(5 << 20), "4 MiB"), ("[[grid]]\nx = 1".into(), "unknown key")]

@@ -39,6 +39,7 @@ fn a_bad_experiment_stops_the_sweep_before_the_good_ones_run() {
         ("[[grid]]\nn = 9\nm = 99\n[[chart]]\nx = 'bits'", &["line 5", "`bits_per_key`"]),
         ("[[grid]]\nn = 9\nm = 99\nexec = 'true'", &["line 4", "unknown key `exec`"]),
         ("[[grid]]\nn = 9\nm = 99\nbackend = 'exec'", &["--exec"]),
+        ("[[grid]]\nlabel = 'old'\n[[chart]]\nlabel = 'odl'", &["line 3", "did you mean `old`"]),
         ("", &["[[grid]]"]),
     ] {
         scratch.write("bad.toml", text);

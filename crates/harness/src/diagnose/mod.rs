@@ -155,7 +155,12 @@ fn investigate(lab: &mut Lab, row: &Row, held: u64) -> Result<Finding, Error> {
         });
     }
     while at.row.fpr > READABLE_RATE && at.row.n >= 4 && at.row.theory_fpr < at.row.fpr_low {
-        let Some(lighter) = lab.sample(at.row.n / 4, lab.capacity(), READABLE_RATE / 100.0)? else {
+        // With a large k, a quarter of the keys could leave too few hits to read.
+        let (small, n) = (at.shrunk(at.share()), at.row.n);
+        let fewer = first_where(n / 4, n - n / 4, |n| small.rate(n) >= READABLE_RATE / 30.0);
+        let Some(lighter) =
+            lab.sample(fewer.unwrap_or(n / 2), lab.capacity(), READABLE_RATE / 100.0)?
+        else {
             break;
         };
         at = lighter;

@@ -1,5 +1,6 @@
 //! Experiment files. Every message gives the file, the line and the key.
 
+use std::collections::HashSet;
 use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
@@ -8,7 +9,7 @@ use bloomlab_results::{ChartSpec, Experiment, Grid};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::names::{choose, variant};
+use super::names::{choose, unknown, variant};
 use super::{numbers, set_grid_field};
 use crate::{Catalog, Error, refuse};
 
@@ -68,7 +69,7 @@ fn parse(name: &str, text: &str, base: &Path, catalog: &Catalog) -> Result<Exper
         .map_err(|error| (error.span().unwrap_or(0..0), error.message().to_owned()))?;
     let mut experiment =
         Experiment { name: name.into(), title: name.into(), seed: 1, ..Experiment::default() };
-    let mut budget = None;
+    let (mut budget, mut chart_spans) = (None, Vec::new());
     for (key, value) in document.get_ref() {
         let here = |message: String| (key.span(), format!("`{}`: {message}", key.get_ref()));
         let valid = ["title", "question", "seed", "budget", "analysis", "grid", "chart"];
@@ -94,11 +95,26 @@ fn parse(name: &str, text: &str, base: &Path, catalog: &Catalog) -> Result<Exper
             "grid" => experiment.grids.extend(tables(value, |grid: &mut Grid, key, value| {
                 set_grid_field(grid, key, &scalars(value)?, base, catalog)
             })?),
-            _ => experiment.charts.extend(tables(value, set_chart_field)?),
+            _ => {
+                experiment.charts.extend(tables(value, set_chart_field)?);
+                chart_spans.extend(one_or_many(value).iter().map(Spanned::span));
+            }
         }
     }
     if experiment.grids.is_empty() {
         return Err((0..0, "an experiment needs at least one [[grid]] table".into()));
+    }
+    // A chart of no rows would be left out of the report without a word.
+    let labels = || experiment.grids.iter().filter_map(|grid| grid.label.as_deref());
+    let known: HashSet<&str> = labels().collect();
+    for (chart, span) in experiment.charts.iter().zip(chart_spans) {
+        match chart.label.as_deref().filter(|label| !known.contains(label)) {
+            Some(_) if known.is_empty() => {
+                return Err((span, "the chart has a `label`, but no grid has one".into()));
+            }
+            Some(label) => return Err((span, unknown("grid label", label, labels()))),
+            None => {}
+        }
     }
     experiment.grids.iter_mut().for_each(|grid| grid.budget = grid.budget.or(budget));
     Ok(experiment)
@@ -132,7 +148,7 @@ fn tables<T: Default>(
             .get_ref()
             .as_table()
             .ok_or((table.span(), "expected a table, such as [[grid]]".to_owned()))?;
-        let (mut item, mut seen) = (T::default(), std::collections::HashSet::new());
+        let (mut item, mut seen) = (T::default(), HashSet::new());
         for (key, value) in fields {
             let name = key.get_ref();
             let first_time = seen.insert(super::names::plain(name));

@@ -83,7 +83,20 @@ impl Plan {
         catalog: &Catalog,
         engine: &Engine,
     ) -> Result<Self, Error> {
-        let mut reader = Reader::new(files, engine.max_memory);
+        Self::beside(&mut [], experiment, files, catalog, engine)
+    }
+
+    /// The same, while earlier plans are kept. The key files of all of them are in memory at once,
+    /// so each is left with less for its filters.
+    pub fn beside(
+        earlier: &mut [&mut Self],
+        experiment: &Experiment,
+        files: &KeyFiles,
+        catalog: &Catalog,
+        engine: &Engine,
+    ) -> Result<Self, Error> {
+        let memory = earlier.last().map_or(engine.max_memory, |plan| plan.conditions.memory);
+        let mut reader = Reader::new(files, memory);
         let mut setups = Vec::new();
         for (number, grid) in experiment.grids.iter().enumerate() {
             expand(grid, catalog, &mut reader, &mut setups).map_err(|error| {
@@ -111,6 +124,10 @@ impl Plan {
             if let dropped @ 1.. = cell.population.probes_dropped() {
                 notes.push(format!("{dropped} of the probes are members, and were dropped"));
             }
+        }
+        for plan in earlier {
+            plan.conditions.memory = conditions.memory;
+            plan.cells.iter().try_for_each(|cell| conditions.check_memory(cell))?;
         }
         notes.extend(skipped.iter().map(|skip| format!("skipped {}: {}", skip.what, skip.reason)));
 
