@@ -5,14 +5,11 @@ use std::cell::RefCell;
 use bloomlab_keys::{Key, Keys};
 use bloomlab_theory::{Geometry, Request, Shape, Size};
 
+use crate::engine::{CHUNK, LONG_CHUNK, chunk_len};
 use crate::{BitArray, DEFAULT_HASH, Digests, Error, Filter, Hasher, Layout, SimdLevel};
 
-/// Keys hashed before the filter is touched: enough to fill the memory pipeline, and few enough
-/// that their digests stay in the first-level cache.
-const CHUNK: usize = 1024;
-
 thread_local! {
-    static DIGESTS: RefCell<[Vec<u64>; 2]> = RefCell::new([vec![0; CHUNK], vec![0; CHUNK]]);
+    static DIGESTS: RefCell<[Vec<u64>; 2]> = RefCell::new([vec![0; LONG_CHUNK], vec![0; LONG_CHUNK]]);
 }
 
 /// A layout that is fit for use in a program, and not only for measurement.
@@ -25,6 +22,9 @@ pub trait SoundLayout: Layout + Sized {
 
     /// Its size.
     fn shape(&self) -> Shape;
+
+    /// Empties it.
+    fn clear(&mut self);
 
     /// Adds all that a layout of the same shape holds.
     fn absorb(&mut self, other: &Self);
@@ -65,6 +65,11 @@ impl<L: SoundLayout> Hashed<L> {
         L::GEOMETRY.formula(self.shape()).rate(n)
     }
 
+    /// Removes every key.
+    pub fn clear(&mut self) {
+        self.layout.clear();
+    }
+
     /// Adds every key of `other`, which must have the same shape, hash and seed.
     pub fn union(&mut self, other: &Self) -> Result<(), Error> {
         if self.shape() != other.shape() || self.hasher != other.hasher {
@@ -81,6 +86,10 @@ impl<L: Layout> Hashed<L> {
         L: 'static,
     {
         Box::new(Self { hasher, layout })
+    }
+
+    fn chunk_len(&self) -> usize {
+        self.layout.bits().map_or(CHUNK, |bits| chunk_len(&bits.words))
     }
 
     /// Adds a key, and says whether it already tested present.
@@ -106,19 +115,21 @@ impl<L: Layout> Filter for Hashed<L> {
     }
 
     fn insert_batch(&mut self, keys: Keys) {
-        for_each_chunk(&self.hasher, keys, &mut |_, digests| self.layout.insert_batch(digests));
+        for_each_chunk(&self.hasher, self.chunk_len(), keys, &mut |_, digests| {
+            self.layout.insert_batch(digests)
+        });
     }
 
     fn contains_batch(&self, keys: Keys, answers: &mut [bool]) {
         assert_eq!(keys.len(), answers.len(), "one answer for each key");
-        for_each_chunk(&self.hasher, keys, &mut |start, digests| {
+        for_each_chunk(&self.hasher, self.chunk_len(), keys, &mut |start, digests| {
             self.layout.lookup(digests, Some(&mut answers[start..][..digests.first.len()]));
         });
     }
 
     fn count(&self, keys: Keys) -> u64 {
         let mut present = 0;
-        for_each_chunk(&self.hasher, keys, &mut |_, digests| {
+        for_each_chunk(&self.hasher, self.chunk_len(), keys, &mut |_, digests| {
             present += self.layout.lookup(digests, None);
         });
         present
@@ -151,12 +162,12 @@ impl<L: Layout> Filter for Hashed<L> {
 }
 
 /// Hashes the keys a chunk at a time, and passes on each chunk's first index and digests.
-fn for_each_chunk(hasher: &Hasher, keys: Keys, visit: &mut dyn FnMut(usize, Digests)) {
+fn for_each_chunk(hasher: &Hasher, size: usize, keys: Keys, visit: &mut dyn FnMut(usize, Digests)) {
     DIGESTS.with_borrow_mut(|[first, second]| {
-        for (number, chunk) in keys.chunks(CHUNK).enumerate() {
+        for (number, chunk) in keys.chunks(size).enumerate() {
             hasher.digest_batch(chunk, first, second);
             let second = if hasher.is_wide() { &second[..chunk.len()] } else { &[] };
-            visit(number * CHUNK, Digests { first: &first[..chunk.len()], second });
+            visit(number * size, Digests { first: &first[..chunk.len()], second });
         }
     });
 }

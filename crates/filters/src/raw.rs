@@ -1,4 +1,4 @@
-//! All of the crate's `unsafe` code: aligned memory, prefetch and gather.
+//! All of the crate's `unsafe` code: aligned memory, prefetch, and access without bounds checks.
 
 use std::any::Any;
 use std::io;
@@ -6,6 +6,10 @@ use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 
 use fearless_simd::prelude::*;
+use fearless_simd::u32x8;
+
+use crate::bits::outgrows_cache;
+use crate::engine::PREFETCH_AHEAD;
 
 const CACHE_LINE: usize = 64;
 const HUGE_PAGE: usize = 2 << 20;
@@ -84,7 +88,11 @@ impl DerefMut for Words {
 /// Starts loading `items[index]` into the cache. Any index is harmless.
 #[inline(always)]
 pub(crate) fn prefetch<T>(items: &[T], index: usize) {
-    let address = items.as_ptr().wrapping_add(index);
+    prefetch_at(items.as_ptr().wrapping_add(index));
+}
+
+#[inline(always)]
+fn prefetch_at<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch never faults, and SSE is part of x86-64.
     unsafe {
@@ -97,14 +105,131 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     }
 }
 
-/// `words[index]` for each lane. An index past the end reads the last word.
+/// Starts loading the first items of a run, before a loop that prefetches ahead of itself.
 #[inline(always)]
-pub(crate) fn gather<S: Simd>(simd: S, words: &[u64], indices: &[u64]) -> S::u64s {
+fn prefetch_start<T>(items: &[T], indices: &[u64], shift: u32) {
+    for &index in &indices[..indices.len().min(PREFETCH_AHEAD)] {
+        prefetch(items, (index >> shift) as usize);
+    }
+}
+
+/// One vector pass that stands in for a bounds check on each access, which costs a fifth of a loop.
+#[inline(always)]
+fn largest(values: &[u64]) -> u64 {
+    let mut largest = 0;
+    for &value in values {
+        largest = largest.max(value);
+    }
+    largest
+}
+
+/// Sets the bit at each position.
+#[inline(always)]
+pub(crate) fn set_bits(words: &mut [u64], positions: &[u64]) {
+    assert!(largest(positions) / 64 < words.len() as u64, "positions lie within the filter");
+    let mut done = 0;
+    if outgrows_cache(words) {
+        prefetch_start(words, positions, 6);
+        let ahead = positions.get(PREFETCH_AHEAD..).unwrap_or_default();
+        for (&position, &ahead) in positions.iter().zip(ahead) {
+            prefetch(words, (ahead / 64) as usize);
+            // SAFETY: the largest position was checked above.
+            *unsafe { words.get_unchecked_mut((position / 64) as usize) } |= 1 << (position % 64);
+        }
+        done = ahead.len();
+    }
+    for &position in &positions[done..] {
+        // SAFETY: as above.
+        *unsafe { words.get_unchecked_mut((position / 64) as usize) } |= 1 << (position % 64);
+    }
+}
+
+/// Calls `visit` with the index of each pair of `starts`, and pointers to `reach` words at each.
+/// Returns false, having done nothing, if any of those would pass the end.
+#[inline(always)]
+fn for_each_pair(
+    words: *const [u32],
+    starts: &[[u64; 2]],
+    reach: usize,
+    mut visit: impl FnMut(usize, [*const u32; 2]),
+) -> bool {
+    if largest(starts.as_flattened()).saturating_add(reach as u64) > words.len() as u64 {
+        return false;
+    }
+    let at = |start: u64| words.cast::<u32>().wrapping_add(start as usize);
+    let mut done = 0;
+    if words.len() * size_of::<u32>() > crate::bits::CACHED_BYTES {
+        let (first, ahead) = starts.split_at(starts.len().min(PREFETCH_AHEAD / 2));
+        for &start in first.as_flattened() {
+            prefetch_at(at(start));
+        }
+        for (pair, (&[a, b], ahead)) in starts.iter().zip(ahead).enumerate() {
+            prefetch_at(at(ahead[0]));
+            prefetch_at(at(ahead[1]));
+            visit(pair, [at(a), at(b)]);
+        }
+        done = ahead.len();
+    }
+    for pair in done..starts.len() {
+        visit(pair, [at(starts[pair][0]), at(starts[pair][1])]);
+    }
+    true
+}
+
+/// Shows `read` each pair's index and the `N` words at both its starts, which must all exist.
+#[inline(always)]
+pub(crate) fn read_blocks<const N: usize>(
+    words: &[u32],
+    starts: &[[u64; 2]],
+    mut read: impl FnMut(usize, [&[u32; N]; 2]),
+) {
+    let in_range = for_each_pair(
+        words,
+        starts,
+        N,
+        #[inline(always)]
+        |pair, [a, b]| {
+            // SAFETY: `for_each_pair` checked that N words at each start lie within `words`.
+            read(pair, unsafe { [&*a.cast(), &*b.cast()] });
+        },
+    );
+    assert!(in_range, "blocks lie within the filter");
+}
+
+/// ORs each pair's two masks into the eight words at its starts, unless some pass the end.
+#[inline(always)]
+pub(crate) fn merge_blocks<S: Simd>(
+    words: &mut [u32],
+    starts: &[[u64; 2]],
+    masks: impl Fn(usize) -> (u32x8<S>, u32x8<S>),
+) -> bool {
+    for_each_pair(
+        std::ptr::from_mut(words),
+        starts,
+        8,
+        #[inline(always)]
+        |pair, [a, b]| {
+            let (first, second) = masks(pair);
+            for (mask, block) in [(first, a), (second, b)] {
+                // SAFETY: `for_each_pair` checked the range, the pointer comes from `&mut words`, and
+                // the reference ends before the next, which may overlap it, begins.
+                let block: &mut [u32; 8] = unsafe { &mut *block.cast_mut().cast() };
+                (mask | u32x8::from_slice(mask.simd, block)).store_slice(block);
+            }
+        },
+    )
+}
+
+/// The word that holds each of a vector of bit positions. One past the end reads the last word.
+///
+/// Plain loads: the gather instructions measured no faster, and on some processors are far slower.
+#[inline(always)]
+pub(crate) fn gather<S: Simd>(simd: S, words: &[u64], positions: &[u64]) -> S::u64s {
     let last = words.len().checked_sub(1).expect("a filter has at least one word");
-    let indices = &indices[..S::u64s::LEN];
+    let positions = &positions[..S::u64s::LEN];
     S::u64s::from_fn(
         simd,
         #[inline(always)]
-        |lane| words[((indices[lane] >> 6) as usize).min(last)],
+        |lane| words[((positions[lane] / 64) as usize).min(last)],
     )
 }

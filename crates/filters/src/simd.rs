@@ -44,6 +44,16 @@ impl SimdLevel {
         Self::available().last().unwrap_or(Self::SCALAR)
     }
 
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub(crate) fn avx2(self) -> Option<fearless_simd::Avx2> {
+        match self.0 {
+            Token::Scalar => None,
+            Token::Avx2(token) => Some(token),
+            Token::Avx512(token) => Level::Avx512(token).as_avx2(),
+        }
+    }
+
     pub(crate) fn is_vector(self) -> bool {
         !matches!(self.0, Token::Scalar)
     }

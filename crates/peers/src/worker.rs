@@ -99,11 +99,11 @@ pub fn serve(library: &str, layout: &str, bits: u64, n: usize, pool: usize) -> R
     let (request, hasher) = (Request::new(n as u64, Size::Bits(bits)), DEFAULT_HASH.with_seed(1));
     match (library, layout) {
         ("bloomlab", "standard") => {
-            answer(keys, || Ok(StandardFilter::new(request.with_k(STANDARD_K), hasher)?))
+            answer(keys, || Ok(touched(StandardFilter::new(request.with_k(STANDARD_K), hasher)?)))
         }
-        ("bloomlab", _) => {
-            answer(keys, || Ok(SimdBlockedFilter::new(request.with_k(SPLIT_BLOCK_K), hasher)?))
-        }
+        ("bloomlab", _) => answer(keys, || {
+            Ok(touched(SimdBlockedFilter::new(request.with_k(SPLIT_BLOCK_K), hasher)?))
+        }),
         ("rust", "standard") => answer(keys, || {
             Ok(fastbloom::BloomFilter::with_num_bits(bits as usize)
                 .hasher(FixedState::default())
@@ -111,12 +111,17 @@ pub fn serve(library: &str, layout: &str, bits: u64, n: usize, pool: usize) -> R
         }),
         ("rust", _) => answer(keys, || {
             let mut filter = sbbf_rs_safe::Filter::new(1, bits as usize);
-            // Its pages are touched before the clock starts, as the other peers' are.
             filter.reset();
             Ok(filter)
         }),
         _ => bail!("unknown library {library}"),
     }
+}
+
+/// Every library's pages are touched before the clock starts, so that page faults are not timed.
+fn touched<L: SoundLayout>(mut filter: Hashed<L>) -> Hashed<L> {
+    filter.clear();
+    filter
 }
 
 fn answer<F: Library>(

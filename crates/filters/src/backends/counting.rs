@@ -75,7 +75,7 @@ impl Layout for Counters {
     }
 
     fn contains(&self, digest: Digest) -> bool {
-        self.rounds.of(digest).all(|position| counter(&self.array.words, position) > 0)
+        self.rounds.all_set(&self.array, digest)
     }
 
     fn insert_batch(&mut self, digests: Digests) {
@@ -123,6 +123,10 @@ impl SoundLayout for Counters {
 
     fn shape(&self) -> Shape {
         Shape { m: self.rounds.m, k: self.rounds.k }
+    }
+
+    fn clear(&mut self) {
+        self.array.reset();
     }
 
     fn absorb(&mut self, other: &Self) {

@@ -1,7 +1,7 @@
 //! All of a key's bits in one 64-bit word: one memory access, and the highest rate for its memory.
 
 use crate::bits::outgrows_cache;
-use crate::engine::{PREFETCH_AHEAD, SALTS, scale};
+use crate::engine::{SALTS, scale};
 use crate::raw::prefetch;
 use crate::simd::dispatch;
 use crate::{
@@ -27,6 +27,9 @@ pub(super) const BACKEND: Builtin = Builtin {
         ))
     },
 };
+
+/// Keys whose masks are made together.
+const GROUP: usize = 64;
 
 struct RegisterBlocked {
     bits: BitArray,
@@ -58,11 +61,11 @@ impl Words {
     }
 
     /// The masks of a group of keys. Making them gives the group's words time to arrive.
-    fn prepare(self, array: &[u64], group: &[u64]) -> [u64; PREFETCH_AHEAD] {
+    fn prepare(self, array: &[u64], group: &[u64]) -> [u64; GROUP] {
         if outgrows_cache(array) {
             group.iter().for_each(|&digest| prefetch(array, self.index(digest)));
         }
-        match <&[u64; PREFETCH_AHEAD]>::try_from(group) {
+        match <&[u64; GROUP]>::try_from(group) {
             // A known length keeps the masks in registers.
             Ok(full) => dispatch!(self.simd, _simd => self.masks(full)),
             Err(_) => self.masks(group),
@@ -91,7 +94,7 @@ impl Layout for RegisterBlocked {
 
     fn insert_batch(&mut self, digests: Digests) {
         let (words, array) = (self.words, &mut *self.bits.words);
-        for group in digests.first.chunks(PREFETCH_AHEAD) {
+        for group in digests.first.chunks(GROUP) {
             for (&digest, mask) in group.iter().zip(&words.prepare(array, group)) {
                 array[words.index(digest)] |= mask;
             }
@@ -100,9 +103,9 @@ impl Layout for RegisterBlocked {
 
     fn lookup(&self, digests: Digests, answers: Option<&mut [bool]>) -> u64 {
         let (words, array) = (self.words, &*self.bits.words);
-        let mut answers = answers.map(|all| all.chunks_mut(PREFETCH_AHEAD));
-        let (mut present, mut unwanted) = (0, [false; PREFETCH_AHEAD]);
-        for group in digests.first.chunks(PREFETCH_AHEAD) {
+        let mut answers = answers.map(|all| all.chunks_mut(GROUP));
+        let (mut present, mut unwanted) = (0, [false; GROUP]);
+        for group in digests.first.chunks(GROUP) {
             let answers = answers.as_mut().and_then(Iterator::next).unwrap_or(&mut unwanted);
             for ((&digest, &mask), answer) in
                 group.iter().zip(&words.prepare(array, group)).zip(answers)

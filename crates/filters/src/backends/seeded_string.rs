@@ -30,6 +30,8 @@ pub(super) const BACKEND: Builtin = Builtin {
 struct Polynomials(Modulus);
 
 impl KeyScheme for Polynomials {
+    const READS_TEXT: bool = true;
+
     fn over<'a>(&'a self, keys: Keys<'a>) -> impl Scheme + 'a {
         OfKeys { keys, modulus: self.0 }
     }

@@ -31,6 +31,10 @@ impl SoundLayout for SplitBlock {
         Shape { m: self.bits.bit_len(), k: self.k() }
     }
 
+    fn clear(&mut self) {
+        self.bits.reset();
+    }
+
     fn absorb(&mut self, other: &Self) {
         self.bits.union(&other.bits);
     }

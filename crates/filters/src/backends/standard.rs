@@ -38,6 +38,10 @@ impl SoundLayout for Scatter<Remixed> {
         Shape { m: self.rounds.m, k: self.rounds.k }
     }
 
+    fn clear(&mut self) {
+        self.bits.reset();
+    }
+
     fn absorb(&mut self, other: &Self) {
         self.bits.union(&other.bits);
     }

@@ -2,19 +2,20 @@
 
 use fearless_simd::prelude::*;
 
-use super::CHUNK;
+use super::LONG_CHUNK;
 use crate::SimdLevel;
 use crate::bits::{Window, outgrows_cache};
-use crate::raw::{gather, prefetch};
+use crate::raw::{self, prefetch};
 use crate::simd::dispatch;
 
-/// How many accesses ahead to prefetch, in arrays that have outgrown the cache.
-pub(crate) const PREFETCH_AHEAD: usize = 64;
+/// How many accesses ahead to prefetch, in arrays that have outgrown the cache. In main memory,
+/// 64 took a quarter longer than 128, and beyond this nothing more is gained.
+pub(crate) const PREFETCH_AHEAD: usize = 192;
 
 /// A value for each key of a chunk. The spare room lets loops read and write whole vectors, and
 /// look ahead, without a special case at the end.
 #[repr(align(64))]
-pub(super) struct Lane(pub [u64; CHUNK + PREFETCH_AHEAD + 8]);
+pub(super) struct Lane(pub [u64; LONG_CHUNK + PREFETCH_AHEAD + 8]);
 
 impl Lane {
     pub(super) const ZERO: Self = Self([0; _]);
@@ -25,25 +26,7 @@ pub(super) fn set_bits(level: SimdLevel, window: &mut Window, positions: &mut La
     dispatch!(level, simd => {
         let (first, size) = (window.first_word * 64, window.words.len() as u64 * 64);
         let len = if window.is_whole { len } else { keep_within(simd, first, size, positions, [], len) };
-        let positions = &positions.0[..len];
-        let words = &mut *window.words;
-        if outgrows_cache(words) {
-            let (early, late) = positions.split_at(len.min(PREFETCH_AHEAD));
-            for &position in early {
-                prefetch(words, (position / 64) as usize);
-            }
-            for (&position, &ahead) in positions.iter().zip(late) {
-                prefetch(words, (ahead / 64) as usize);
-                words[(position / 64) as usize] |= 1 << (position % 64);
-            }
-            for &position in &positions[late.len()..] {
-                words[(position / 64) as usize] |= 1 << (position % 64);
-            }
-        } else {
-            for &position in positions {
-                words[(position / 64) as usize] |= 1 << (position % 64);
-            }
-        }
+        raw::set_bits(window.words, &positions.0[..len]);
     });
 }
 
@@ -95,21 +78,22 @@ fn keep_set_with<S: Simd, const N: usize>(
     let width = S::u64s::LEN;
     let far = outgrows_cache(words);
     // Lanes past the end test the array's last word, which is padding and never set.
-    positions.0[len..len + PREFETCH_AHEAD + width].fill((words.len() as u64 - 1) * 64);
+    let last = words.len().checked_sub(1).expect("a filter has at least one word");
+    positions.0[len..len + width].fill(last as u64 * 64);
     if far {
-        for &position in &positions.0[..PREFETCH_AHEAD] {
+        for &position in &positions.0[..len.min(PREFETCH_AHEAD)] {
             prefetch(words, (position / 64) as usize);
         }
     }
     let mut kept = 0;
-    for at in (0..len.min(CHUNK)).step_by(width) {
-        if far {
+    for at in (0..len.min(LONG_CHUNK)).step_by(width) {
+        if far && at + PREFETCH_AHEAD < len {
             for &position in &positions.0[at + PREFETCH_AHEAD..][..width] {
                 prefetch(words, (position / 64) as usize);
             }
         }
         let here = &positions.0[at..at + width];
-        let cells = gather(simd, words, here) >> (S::u64s::from_slice(simd, here) & 63);
+        let cells = raw::gather(simd, words, here) >> (S::u64s::from_slice(simd, here) & 63);
         kept = compact(simd, &mut lanes, at, kept, !(cells & cell_mask).simd_eq(0));
     }
     kept

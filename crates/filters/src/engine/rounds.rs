@@ -9,7 +9,7 @@ use fearless_simd::Simd;
 
 use super::arithmetic::{scale, scale_narrow};
 use super::kernels::{self, Lane};
-use super::{CHUNK, lookup_in_chunks};
+use super::{CHUNK, LONG_CHUNK, chunk_len, lookup_in_chunks};
 use crate::bits::Window;
 use crate::simd::dispatch;
 use crate::{BitArray, Digest, Digests, SimdLevel};
@@ -97,13 +97,33 @@ impl<P: Scheme> Rounds<P> {
         (0..self.k).map(move |round| scheme.position(&mut cursor, round, scale))
     }
 
+    /// Whether all of one key's positions are set.
+    ///
+    /// Three probes are read before the first branch: an absent key then nearly always takes the
+    /// same path, which saves more in mispredictions than the spare probes cost.
+    #[inline(always)]
+    pub(crate) fn all_set(&self, bits: &BitArray, digest: Digest) -> bool {
+        const EAGER: u32 = 3;
+        let (scheme, words) = (self.scheme, &*bits.words);
+        let mut cursor = scheme.start(digest, scale);
+        let mut is_set = |round| {
+            let position = scheme.position(&mut cursor, round, scale);
+            words[(position / 64) as usize] >> (position % 64) & P::CELL_MASK
+        };
+        if self.k < EAGER || P::CELL_MASK != 1 {
+            return (0..self.k).all(|round| is_set(round) != 0);
+        }
+        is_set(0) & is_set(1) & is_set(2) != 0
+            && (EAGER..self.k).fold(1, |all, round| all & is_set(round)) != 0
+    }
+
     /// Passes every position of every digest to `visit`, in no particular order.
     pub(crate) fn for_each_position(&self, digests: Digests, mut visit: impl FnMut(&[u64])) {
-        self.for_each_round(digests, |positions, len| visit(&positions.0[..len]));
+        self.for_each_round(digests, CHUNK, |positions, len| visit(&positions.0[..len]));
     }
 
     pub(crate) fn set_bits(&self, window: &mut Window, digests: Digests) {
-        self.for_each_round(digests, |positions, len| {
+        self.for_each_round(digests, chunk_len(window.words), |positions, len| {
             kernels::set_bits(self.simd, window, positions, len)
         });
     }
@@ -115,7 +135,7 @@ impl<P: Scheme> Rounds<P> {
         answers: Option<&mut [bool]>,
     ) -> u64 {
         SCRATCH.with_borrow_mut(|scratch| {
-            lookup_in_chunks(digests, answers, |chunk, answers| {
+            lookup_in_chunks(digests, chunk_len(&bits.words), answers, |chunk, answers| {
                 self.lookup_chunk(&bits.words, scratch, chunk, answers)
             })
         })
@@ -167,9 +187,14 @@ impl<P: Scheme> Rounds<P> {
         alive
     }
 
-    fn for_each_round(&self, digests: Digests, mut visit: impl FnMut(&mut Lane, usize)) {
+    fn for_each_round(
+        &self,
+        digests: Digests,
+        size: usize,
+        mut visit: impl FnMut(&mut Lane, usize),
+    ) {
         SCRATCH.with_borrow_mut(|scratch| {
-            for chunk in digests.chunks(CHUNK) {
+            for chunk in digests.chunks(size) {
                 self.start(scratch, chunk);
                 for round in 0..self.k {
                     self.step(scratch, round, chunk.first.len());
@@ -219,10 +244,10 @@ fn start_all<P: Scheme>(scheme: P, scratch: &mut Scratch, chunk: Digests, scale:
 }
 
 /// 0, 1, 2, ...: the place of each key in a chunk.
-pub(super) static INDICES: [u64; CHUNK] = {
-    let mut indices = [0; CHUNK];
+pub(super) static INDICES: [u64; LONG_CHUNK] = {
+    let mut indices = [0; LONG_CHUNK];
     let mut index = 0;
-    while index < CHUNK {
+    while index < LONG_CHUNK {
         indices[index] = index as u64;
         index += 1;
     }

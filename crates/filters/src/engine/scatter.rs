@@ -1,6 +1,6 @@
 //! Filters whose k bits are each set and tested on their own.
 
-use bloomlab_keys::{ByteKeys, Key, Keys};
+use bloomlab_keys::{ByteKeys, Key, KeyBuf, Keys};
 use bloomlab_theory::Shape;
 
 use super::CHUNK;
@@ -36,7 +36,7 @@ impl<P: Scheme> Layout for Scatter<P> {
 
     #[inline(always)]
     fn contains(&self, digest: Digest) -> bool {
-        self.rounds.of(digest).all(|position| self.bits.get(position))
+        self.rounds.all_set(&self.bits, digest)
     }
 
     fn insert_batch(&mut self, digests: Digests) {
@@ -67,6 +67,9 @@ impl<P: Scheme> Layout for Scatter<P> {
 
 /// A rule that needs the key itself for every probe.
 pub(crate) trait KeyScheme: Send + Sync {
+    /// Whether it reads an integer as decimal text, which is then written once for all probes.
+    const READS_TEXT: bool = false;
+
     /// The scheme for these keys. It takes a key's index among them in place of a digest.
     fn over<'a>(&'a self, keys: Keys<'a>) -> impl Scheme + 'a;
 }
@@ -85,6 +88,8 @@ impl<R: KeyScheme + 'static> KeyScatter<R> {
     }
 
     fn lookup(&self, keys: Keys, answers: Option<&mut [bool]>) -> u64 {
+        let mut text = KeyBuf::default();
+        let keys = readable::<R>(keys, &mut text);
         let rounds = Rounds {
             scheme: self.rule.over(keys),
             k: self.k,
@@ -123,7 +128,9 @@ impl<R: KeyScheme + 'static> Filter for KeyScatter<R> {
 
     fn insert_batch(&mut self, keys: Keys) {
         let m = self.bits.bit_len();
+        let mut text = KeyBuf::default();
         for chunk in keys.chunks(CHUNK) {
+            let chunk = readable::<R>(chunk, &mut text);
             let rounds = Rounds { scheme: self.rule.over(chunk), k: self.k, m, simd: self.simd };
             rounds.set_bits(&mut self.bits.whole(), indices(chunk));
         }
@@ -154,6 +161,15 @@ impl<R: KeyScheme + 'static> Filter for KeyScatter<R> {
     fn bits(&self) -> Option<&BitArray> {
         Some(&self.bits)
     }
+}
+
+fn readable<'a, R: KeyScheme>(keys: Keys<'a>, text: &'a mut KeyBuf) -> Keys<'a> {
+    if !R::READS_TEXT || keys.as_ints().is_none() {
+        return keys;
+    }
+    text.clear();
+    keys.iter().for_each(|key| key.with_text(|digits| text.push(Key::Bytes(digits))));
+    text.keys()
 }
 
 fn with_batch_of_one<T>(key: Key, read: impl FnOnce(Keys) -> T) -> T {

@@ -6,11 +6,12 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u32x8, u32x16};
 
 use super::arithmetic::{SALTS, scale, scale_narrow};
-use super::kernels::{PREFETCH_AHEAD, keep_within};
+use super::kernels::keep_within;
 use super::rounds::{SCRATCH, Scratch};
-use super::{CHUNK, lookup_in_chunks};
-use crate::bits::{Window, outgrows_cache};
-use crate::raw::prefetch;
+use super::single_block::{self as single, Lanes};
+use super::{chunk_len, lookup_in_chunks};
+use crate::bits::Window;
+use crate::raw::{merge_blocks, read_blocks};
 use crate::simd::dispatch;
 use crate::{BitArray, Digest, Digests, Error, Layout, Region, SimdLevel};
 
@@ -33,8 +34,7 @@ struct Blocks {
     count: u64,
     k: u64,
     digest_mask: u64,
-    /// 1 for each word of a block and 0 after them, so that a wider vector leaves the rest alone.
-    word_bits: [u32; 16],
+    lanes: Lanes,
     simd: SimdLevel,
 }
 
@@ -48,7 +48,7 @@ impl SplitBlock {
                 BlockChoice::AllBits => u64::MAX,
                 BlockChoice::HighHalf => u64::MAX << 32,
             },
-            word_bits: std::array::from_fn(|word| u32::from(word < k as usize)),
+            lanes: Lanes::new(shape.k),
             simd,
         };
         Ok(Self { bits: BitArray::new(shape.m)?, blocks })
@@ -63,15 +63,14 @@ impl Layout for SplitBlock {
     #[inline(always)]
     fn insert(&mut self, digest: Digest) -> bool {
         let (blocks, start) = (&self.blocks, self.blocks.start(digest.first));
-        let words = &mut bytemuck::cast_slice_mut(&mut self.bits.words)[start..];
-        dispatch!(blocks.simd, simd => blocks.insert_one(simd, words, digest.first))
+        let words: &mut [u32] = bytemuck::cast_slice_mut(&mut self.bits.words);
+        let block = words[start..].first_chunk_mut().expect("the array is padded");
+        single::insert(blocks.simd, block, digest.first as u32, &blocks.lanes)
     }
 
     #[inline(always)]
     fn contains(&self, digest: Digest) -> bool {
-        let (blocks, start) = (&self.blocks, self.blocks.start(digest.first));
-        let words = &bytemuck::cast_slice(&self.bits.words)[start..];
-        dispatch!(blocks.simd, simd => blocks.contains_one(simd, words, digest.first))
+        self.blocks.contains(bytemuck::cast_slice(&self.bits.words), digest.first)
     }
 
     fn insert_batch(&mut self, digests: Digests) {
@@ -81,7 +80,7 @@ impl Layout for SplitBlock {
     fn lookup(&self, digests: Digests, answers: Option<&mut [bool]>) -> u64 {
         let (blocks, words) = (&self.blocks, bytemuck::cast_slice(&self.bits.words));
         SCRATCH.with_borrow_mut(|scratch| {
-            lookup_in_chunks(digests, answers, |chunk, answers| {
+            lookup_in_chunks(digests, chunk_len(words), answers, |chunk, answers| {
                 dispatch!(blocks.simd, simd => blocks.lookup_chunk(simd, words, scratch, chunk.first, answers))
             })
         })
@@ -136,45 +135,39 @@ impl Blocks {
         }
     }
 
-    /// A key's bits in eight words of its block, from word `from` on.
     #[inline(always)]
-    fn mask<S: Simd>(&self, simd: S, digest: u64, from: usize) -> u32x8<S> {
-        let salts = u32x8::from_slice(simd, &SALTS[from..from + 8]);
-        u32x8::from_slice(simd, &self.word_bits[from..from + 8]) << ((salts * digest as u32) >> 27)
-    }
-
-    #[inline(always)]
-    fn insert_one<S: Simd>(&self, simd: S, block: &mut [u32], digest: u64) -> bool {
-        let present = self.contains_one(simd, block, digest);
-        merge(self.mask(simd, digest, 0), block, 0);
-        if self.k > 8 {
-            merge(self.mask(simd, digest, 8), block, 8);
-        }
-        present
-    }
-
-    #[inline(always)]
-    fn contains_one<S: Simd>(&self, simd: S, block: &[u32], digest: u64) -> bool {
-        let mut missing = self.mask(simd, digest, 0) & !u32x8::from_slice(simd, &block[..8]);
-        if self.k > 8 {
-            missing |= self.mask(simd, digest, 8) & !u32x8::from_slice(simd, &block[8..16]);
-        }
-        missing.simd_eq(0).all_true()
+    fn contains(&self, words: &[u32], digest: u64) -> bool {
+        let block = words[self.start(digest)..].first_chunk().expect("the array is padded");
+        single::contains(self.simd, block, digest as u32, &self.lanes)
     }
 
     /// The masks of two keys for eight words, from word `from` on, in one vector.
     #[inline(always)]
     fn masks<S: Simd>(&self, simd: S, digests: [u64; 2], from: usize) -> u32x16<S> {
         let salts = u32x8::from_slice(simd, &SALTS[from..from + 8]);
-        let bits = u32x8::from_slice(simd, &self.word_bits[from..from + 8]);
+        let bits = u32x8::from_slice(simd, &self.lanes.bits[from..from + 8]);
         let lows =
             u32x8::splat(simd, digests[0] as u32).combine(u32x8::splat(simd, digests[1] as u32));
         bits.combine(bits) << ((salts.combine(salts) * lows) >> 27)
     }
 
+    /// The bits of two keys that eight words of their blocks lack.
+    #[inline(always)]
+    fn missing<S: Simd>(
+        &self,
+        simd: S,
+        digests: [u64; 2],
+        [a, b]: [&[u32]; 2],
+        from: usize,
+    ) -> u32x16<S> {
+        let words = u32x8::from_slice(simd, &a[from..from + 8])
+            .combine(u32x8::from_slice(simd, &b[from..from + 8]));
+        self.masks(simd, digests, from) & !words
+    }
+
     fn insert_batch(&self, window: &mut Window, digests: Digests) {
         SCRATCH.with_borrow_mut(|scratch| {
-            for chunk in digests.first.chunks(CHUNK) {
+            for chunk in digests.first.chunks(chunk_len(window.words)) {
                 dispatch!(self.simd, simd => self.insert_chunk(simd, window, scratch, chunk));
             }
         });
@@ -199,26 +192,28 @@ impl Blocks {
             let kept = keep_within(simd, first, size, starts, [values], digests.len());
             &values.0[..kept]
         };
-        let (pairs, odd) = digests.as_chunks::<2>();
-        let at = starts.0.as_chunks::<2>().0;
-        for from in (0..self.k as usize).step_by(8) {
-            let far = from == 0 && outgrows_cache(words);
-            prefetch_first(far, words, &starts.0);
-            for ((&pair, at), ahead) in pairs.iter().zip(at).zip(&at[PREFETCH_AHEAD / 2..]) {
-                if far {
-                    prefetch(words, ahead[0] as usize);
-                    prefetch(words, ahead[1] as usize);
-                }
-                let (first, second) = self.masks(simd, pair, from).split();
-                merge(first, words, at[0] as usize + from);
-                merge(second, words, at[1] as usize + from);
-            }
-            if let [last] = *odd {
-                merge(
-                    self.mask(simd, last, from),
-                    words,
-                    starts.0[digests.len() - 1] as usize + from,
-                );
+        let pairs = digests.as_chunks::<2>().0;
+        let at = &starts.0.as_chunks::<2>().0[..pairs.len()];
+        let mut merged = merge_blocks(
+            words,
+            at,
+            #[inline(always)]
+            |pair| self.masks(simd, pairs[pair], 0).split(),
+        );
+        if self.k > 8 {
+            let upper = words.get_mut(8..).unwrap_or_default();
+            merged &= merge_blocks(
+                upper,
+                at,
+                #[inline(always)]
+                |pair| self.masks(simd, pairs[pair], 8).split(),
+            );
+        }
+        // An odd key is left over; or all are, if a vector would have reached past the window.
+        let done = if merged { 2 * pairs.len() } else { 0 };
+        for (&digest, &start) in digests[done..].iter().zip(&starts.0[done..]) {
+            for (word, bits) in words[start as usize..][..self.k as usize].iter_mut().enumerate() {
+                *bits |= 1 << bit_in_word(digest, word);
             }
         }
     }
@@ -234,30 +229,37 @@ impl Blocks {
     ) -> usize {
         let Scratch { values, positions: starts, .. } = scratch;
         self.starts(digests, &mut starts.0);
+        let (pairs, odd) = digests.as_chunks::<2>();
+        let at = &starts.0.as_chunks::<2>().0[..pairs.len()];
         // A byte for each key, with a bit for each word that has the key's bit.
         let found: &mut [[u8; 2]] = bytemuck::cast_slice_mut(&mut values.0);
-        let (pairs, odd) = digests.as_chunks::<2>();
-        let at = starts.0.as_chunks::<2>().0;
-        let far = outgrows_cache(words);
-        prefetch_first(far, words, &starts.0);
-        for (((&pair, at), ahead), found) in
-            pairs.iter().zip(at).zip(&at[PREFETCH_AHEAD / 2..]).zip(&mut *found)
-        {
-            if far {
-                prefetch(words, ahead[0] as usize);
-                prefetch(words, ahead[1] as usize);
-            }
-            let mut missing = self.masks(simd, pair, 0) & !load_pair(simd, words, *at, 0);
-            if self.k > 8 {
-                missing |= self.masks(simd, pair, 8) & !load_pair(simd, words, *at, 8);
-            }
-            *found = (missing.simd_eq(0).to_bitmask() as u16).to_le_bytes();
+        let of_pairs = &mut found[..pairs.len()];
+        if self.k <= 8 {
+            read_blocks::<8>(
+                words,
+                at,
+                #[inline(always)]
+                |pair, [a, b]| {
+                    of_pairs[pair] = complete_words(self.missing(simd, pairs[pair], [a, b], 0));
+                },
+            );
+        } else {
+            read_blocks::<16>(
+                words,
+                at,
+                #[inline(always)]
+                |pair, [a, b]| {
+                    let (digests, blocks) = (pairs[pair], [&a[..], b]);
+                    of_pairs[pair] = complete_words(
+                        self.missing(simd, digests, blocks, 0)
+                            | self.missing(simd, digests, blocks, 8),
+                    );
+                },
+            );
         }
         let found = &mut found.as_flattened_mut()[..digests.len()];
         if let [last] = *odd {
-            let block = &words[self.start(last)..];
-            found[digests.len() - 1] =
-                if self.contains_one(simd, block, last) { u8::MAX } else { 0 };
+            found[digests.len() - 1] = if self.contains(words, last) { u8::MAX } else { 0 };
         }
         if let Some(answers) = answers {
             for (answer, &found) in answers.iter_mut().zip(&*found) {
@@ -273,31 +275,6 @@ impl Blocks {
 }
 
 #[inline(always)]
-fn prefetch_first(far: bool, words: &[u32], starts: &[u64]) {
-    if far {
-        for &start in &starts[..PREFETCH_AHEAD] {
-            prefetch(words, start as usize);
-        }
-    }
-}
-
-#[inline(always)]
-fn load_pair<S: Simd>(simd: S, words: &[u32], starts: [u64; 2], from: usize) -> u32x16<S> {
-    let [first, second] = [starts[0] as usize + from, starts[1] as usize + from];
-    u32x8::from_slice(simd, &words[first..first + 8])
-        .combine(u32x8::from_slice(simd, &words[second..second + 8]))
-}
-
-/// ORs a mask into the words from `at` on. The last blocks of a window may end inside the vector.
-#[inline(always)]
-fn merge<S: Simd>(mask: u32x8<S>, words: &mut [u32], at: usize) {
-    match words.get_mut(at..at + 8) {
-        Some(block) => (mask | u32x8::from_slice(mask.simd, block)).store_slice(block),
-        None => merge_part(mask.into(), &mut words[at..]),
-    }
-}
-
-#[cold]
-fn merge_part(mask: [u32; 8], words: &mut [u32]) {
-    words.iter_mut().zip(mask).for_each(|(word, bit)| *word |= bit);
+fn complete_words<S: Simd>(missing: u32x16<S>) -> [u8; 2] {
+    (missing.simd_eq(0).to_bitmask() as u16).to_le_bytes()
 }

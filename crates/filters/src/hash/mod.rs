@@ -127,7 +127,9 @@ pub struct Hash {
     pub seeded: bool,
     /// Whether it is defined on integers only.
     pub integers_only: bool,
-    one: fn(u64, Key) -> Digest,
+    bytes: fn(u64, &[u8]) -> Digest,
+    /// Takes the seed, the integer's bits, and whether it is signed.
+    int: fn(u64, u64, bool) -> Digest,
     batch: fn(SimdLevel, u64, Keys, &mut [u64], &mut [u64]),
 }
 
@@ -139,7 +141,13 @@ impl Hash {
             bits: A::BITS,
             seeded: A::SEEDED,
             integers_only: matches!(A::INPUT, Input::Integers),
-            one: digest_one::<A>,
+            bytes: A::bytes,
+            int: |seed, key, signed| {
+                digest_one::<A>(
+                    seed,
+                    if signed { Key::Signed(key as i64) } else { Key::Unsigned(key) },
+                )
+            },
             batch: digest_batch::<A>,
         }
     }
@@ -182,7 +190,9 @@ impl Hasher {
         match key {
             Key::Unsigned(key) if self.is_default => general::Xxh3::int(self.seed, key),
             Key::Signed(key) if self.is_default => general::Xxh3::int(self.seed, key as u64),
-            _ => (self.hash.one)(self.seed, key),
+            Key::Bytes(key) => (self.hash.bytes)(self.seed, key),
+            Key::Unsigned(key) => (self.hash.int)(self.seed, key, false),
+            Key::Signed(key) => (self.hash.int)(self.seed, key as u64, true),
         }
     }
 
