@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::io;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 use std::ptr::NonNull;
 
 use fearless_simd::prelude::*;
@@ -114,26 +114,34 @@ fn prefetch_start<T>(items: &[T], indices: &[u64], shift: u32) {
 }
 
 /// One vector pass that stands in for a bounds check on each access, which costs a fifth of a loop.
+///
+/// It collects sign bits, because AVX2 has no 64-bit maximum.
 #[inline(always)]
-fn largest(values: &[u64]) -> u64 {
-    let mut largest = 0;
+fn all_below(values: &[u64], limit: u64) -> bool {
+    let last = limit.wrapping_sub(1);
+    let mut signs = last;
     for &value in values {
-        largest = largest.max(value);
+        signs |= value | last.wrapping_sub(value);
     }
-    largest
+    signs >> 63 == 0
+}
+
+#[inline(always)]
+fn check_positions(words: &[u64], positions: &[u64]) {
+    assert!(all_below(positions, words.len() as u64 * 64), "positions lie within the filter");
 }
 
 /// Sets the bit at each position.
 #[inline(always)]
 pub(crate) fn set_bits(words: &mut [u64], positions: &[u64]) {
-    assert!(largest(positions) / 64 < words.len() as u64, "positions lie within the filter");
+    check_positions(words, positions);
     let mut done = 0;
     if outgrows_cache(words) {
         prefetch_start(words, positions, 6);
         let ahead = positions.get(PREFETCH_AHEAD..).unwrap_or_default();
         for (&position, &ahead) in positions.iter().zip(ahead) {
             prefetch(words, (ahead / 64) as usize);
-            // SAFETY: the largest position was checked above.
+            // SAFETY: every position was checked above.
             *unsafe { words.get_unchecked_mut((position / 64) as usize) } |= 1 << (position % 64);
         }
         done = ahead.len();
@@ -153,7 +161,7 @@ fn for_each_pair(
     reach: usize,
     mut visit: impl FnMut(usize, [*const u32; 2]),
 ) -> bool {
-    if largest(starts.as_flattened()).saturating_add(reach as u64) > words.len() as u64 {
+    if !all_below(starts.as_flattened(), (words.len() + 1).saturating_sub(reach) as u64) {
         return false;
     }
     let at = |start: u64| words.cast::<u32>().wrapping_add(start as usize);
@@ -220,16 +228,57 @@ pub(crate) fn merge_blocks<S: Simd>(
     )
 }
 
-/// The word that holds each of a vector of bit positions. One past the end reads the last word.
-///
-/// Plain loads: the gather instructions measured no faster, and on some processors are far slower.
-#[inline(always)]
-pub(crate) fn gather<S: Simd>(simd: S, words: &[u64], positions: &[u64]) -> S::u64s {
-    let last = words.len().checked_sub(1).expect("a filter has at least one word");
-    let positions = &positions[..S::u64s::LEN];
-    S::u64s::from_fn(
-        simd,
-        #[inline(always)]
-        |lane| words[((positions[lane] / 64) as usize).min(last)],
-    )
+/// Bit positions that are known to lie within an array.
+pub(crate) struct Probes<'a> {
+    words: &'a [u64],
+    positions: &'a [u64],
+    /// The positions to prefetch, in step with `positions`.
+    ahead: &'a [u64],
+}
+
+impl<'a> Probes<'a> {
+    #[inline(always)]
+    pub(crate) fn new(words: &'a [u64], positions: &'a [u64]) -> Self {
+        check_positions(words, positions);
+        let mut ahead = &[][..];
+        if outgrows_cache(words) {
+            prefetch_start(words, positions, 6);
+            ahead = positions.get(PREFETCH_AHEAD..).unwrap_or_default();
+        }
+        Self { words, positions, ahead }
+    }
+
+    /// Whether the bits at all of a run of the positions are set.
+    #[inline(always)]
+    pub(crate) fn all_set(&self, run: Range<usize>) -> bool {
+        let mut all = 1;
+        for &position in self.take(run) {
+            // SAFETY: `new` checked every position.
+            all &= unsafe { self.words.get_unchecked((position / 64) as usize) } >> (position % 64);
+        }
+        all != 0
+    }
+
+    /// The word of each of a vector of the positions, shifted so that its bit is lowest.
+    ///
+    /// Plain loads: the gather instructions measured no faster, and on some processors are far slower.
+    #[inline(always)]
+    pub(crate) fn gather<S: Simd>(&self, simd: S, at: usize) -> S::u64s {
+        let here = self.take(at..at + S::u64s::LEN);
+        let found = S::u64s::from_fn(
+            simd,
+            #[inline(always)]
+            // SAFETY: `new` checked every position.
+            |lane| unsafe { *self.words.get_unchecked((here[lane] / 64) as usize) },
+        );
+        found >> (S::u64s::from_slice(simd, here) & 63)
+    }
+
+    #[inline(always)]
+    fn take(&self, run: Range<usize>) -> &[u64] {
+        if let Some(ahead) = self.ahead.get(run.clone()) {
+            ahead.iter().for_each(|&position| prefetch(self.words, (position / 64) as usize));
+        }
+        &self.positions[run]
+    }
 }

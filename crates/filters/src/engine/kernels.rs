@@ -4,18 +4,22 @@ use fearless_simd::prelude::*;
 
 use super::LONG_CHUNK;
 use crate::SimdLevel;
-use crate::bits::{Window, outgrows_cache};
-use crate::raw::{self, prefetch};
+use crate::bits::Window;
+use crate::raw::{self, Probes};
 use crate::simd::dispatch;
 
 /// How many accesses ahead to prefetch, in arrays that have outgrown the cache. In main memory,
 /// 64 took a quarter longer than 128, and beyond this nothing more is gained.
 pub(crate) const PREFETCH_AHEAD: usize = 192;
 
-/// A value for each key of a chunk. The spare room lets loops read and write whole vectors, and
-/// look ahead, without a special case at the end.
+/// Positions tested together: the lanes of the widest vector.
+const STEP: usize = 8;
+
+/// A value for each key of a chunk. The spare room lets loops read and write whole vectors
+/// without a special case at the end. It also keeps lanes from lying a multiple of 4 KiB apart,
+/// where the processor takes a load from one for a read of the last store to another.
 #[repr(align(64))]
-pub(super) struct Lane(pub [u64; LONG_CHUNK + PREFETCH_AHEAD + 8]);
+pub(super) struct Lane(pub [u64; LONG_CHUNK + 16 * STEP]);
 
 impl Lane {
     pub(super) const ZERO: Self = Self([0; _]);
@@ -75,26 +79,23 @@ fn keep_set_with<S: Simd, const N: usize>(
     mut lanes: [&mut Lane; N],
     len: usize,
 ) -> usize {
-    let width = S::u64s::LEN;
-    let far = outgrows_cache(words);
-    // Lanes past the end test the array's last word, which is padding and never set.
+    // Positions past the end test the array's last word, which is padding and never set.
     let last = words.len().checked_sub(1).expect("a filter has at least one word");
-    positions.0[len..len + width].fill(last as u64 * 64);
-    if far {
-        for &position in &positions.0[..len.min(PREFETCH_AHEAD)] {
-            prefetch(words, (position / 64) as usize);
-        }
-    }
+    let end = len.min(LONG_CHUNK).next_multiple_of(STEP);
+    positions.0[len..len + STEP].fill(last as u64 * 64);
+    let probes = Probes::new(words, &positions.0[..end]);
+
+    // Members pass every round, and nothing has to move until a key fails.
     let mut kept = 0;
-    for at in (0..len.min(LONG_CHUNK)).step_by(width) {
-        if far && at + PREFETCH_AHEAD < len {
-            for &position in &positions.0[at + PREFETCH_AHEAD..][..width] {
-                prefetch(words, (position / 64) as usize);
-            }
+    while cell_mask == 1 && kept < end && probes.all_set(kept..kept + STEP) {
+        kept += STEP;
+    }
+    for step in kept / STEP..end / STEP {
+        for vector in 0..STEP / S::u64s::LEN {
+            let at = step * STEP + vector * S::u64s::LEN;
+            let keep = !(probes.gather(simd, at) & cell_mask).simd_eq(0);
+            kept = compact(simd, &mut lanes, at, kept, keep);
         }
-        let here = &positions.0[at..at + width];
-        let cells = raw::gather(simd, words, here) >> (S::u64s::from_slice(simd, here) & 63);
-        kept = compact(simd, &mut lanes, at, kept, !(cells & cell_mask).simd_eq(0));
     }
     kept
 }

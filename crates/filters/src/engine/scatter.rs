@@ -164,12 +164,7 @@ impl<R: KeyScheme + 'static> Filter for KeyScatter<R> {
 }
 
 fn readable<'a, R: KeyScheme>(keys: Keys<'a>, text: &'a mut KeyBuf) -> Keys<'a> {
-    if !R::READS_TEXT || keys.as_ints().is_none() {
-        return keys;
-    }
-    text.clear();
-    keys.iter().for_each(|key| key.with_text(|digits| text.push(Key::Bytes(digits))));
-    text.keys()
+    if R::READS_TEXT { keys.as_text(text) } else { keys }
 }
 
 fn with_batch_of_one<T>(key: Key, read: impl FnOnce(Keys) -> T) -> T {

@@ -32,6 +32,8 @@ pub struct SplitBlock {
 #[derive(Clone, Copy)]
 struct Blocks {
     count: u64,
+    /// The same if it fits. Only a stored 32-bit value makes the compiler use 32-bit multiplies.
+    narrow_count: Option<u32>,
     k: u64,
     digest_mask: u64,
     lanes: Lanes,
@@ -41,8 +43,10 @@ struct Blocks {
 impl SplitBlock {
     pub(crate) fn empty(shape: Shape, choice: BlockChoice, simd: SimdLevel) -> Result<Self, Error> {
         let k = u64::from(shape.k);
+        let count = shape.m / (32 * k);
         let blocks = Blocks {
-            count: shape.m / (32 * k),
+            count,
+            narrow_count: count.try_into().ok().filter(|_| simd.is_vector()),
             k,
             digest_mask: match choice {
                 BlockChoice::AllBits => u64::MAX,
@@ -122,10 +126,10 @@ impl Blocks {
 
     #[inline(always)]
     fn starts(&self, digests: &[u64], starts: &mut [u64]) {
-        let Self { count, k, digest_mask, .. } = *self;
-        if count >> 32 == 0 && self.simd.is_vector() {
+        let Self { k, digest_mask, .. } = *self;
+        if let Some(count) = self.narrow_count {
             for (start, digest) in starts.iter_mut().zip(digests) {
-                *start = u64::from(scale_narrow(digest & digest_mask, count) as u32)
+                *start = u64::from(scale_narrow(digest & digest_mask, count.into()) as u32)
                     * u64::from(k as u32);
             }
         } else {
@@ -276,5 +280,10 @@ impl Blocks {
 
 #[inline(always)]
 fn complete_words<S: Simd>(missing: u32x16<S>) -> [u8; 2] {
-    (missing.simd_eq(0).to_bitmask() as u16).to_le_bytes()
+    if S::u32s::LEN == 16 {
+        return (missing.simd_eq(0).to_bitmask() as u16).to_le_bytes();
+    }
+    // Where the pair is two registers, packing them into one mask costs more than the test.
+    let (a, b) = missing.split();
+    [a.simd_eq(0).to_bitmask() as u8, b.simd_eq(0).to_bitmask() as u8]
 }

@@ -4,9 +4,10 @@ mod general;
 mod integer;
 mod legacy;
 
+use std::cell::RefCell;
 use std::ops::Range;
 
-use bloomlab_keys::{Key, Keys};
+use bloomlab_keys::{Key, KeyBuf, Keys};
 
 pub(crate) use general::{Murmur128, Xxh64};
 pub(crate) use integer::{Identity, mix64};
@@ -218,6 +219,11 @@ fn digest_one<A: Algorithm>(seed: u64, key: Key) -> Digest {
     }
 }
 
+thread_local! {
+    /// A batch of integers as digits. Hashing each straight after writing it stalls the processor.
+    static TEXT: RefCell<KeyBuf> = RefCell::default();
+}
+
 fn digest_batch<A: Algorithm>(
     simd: SimdLevel,
     seed: u64,
@@ -238,7 +244,9 @@ fn digest_batch<A: Algorithm>(
         (_, Some(keys)) if A::INPUT != Input::Text => dispatch!(simd, _simd => {
             store::<A, _>(keys.iter(), first, second, #[inline(always)] |&key| A::int(seed, key));
         }),
-        _ => store::<A, _>(keys.iter(), first, second, |key| digest_one::<A>(seed, key)),
+        _ => TEXT.with_borrow_mut(|text| {
+            digest_batch::<A>(simd, seed, keys.as_text(text), first, second);
+        }),
     }
 }
 

@@ -1,6 +1,6 @@
 //! `email`: `maria.silva01234567@mail.example.org`.
 
-use super::write::{self, Piece, Slot, Text, eight_digits, pieces};
+use super::write::{self, Piece, Slot, Text, pieces};
 use super::{Generator, WINDOW_BITS};
 use crate::mix::scramble_bits;
 use crate::{KeyBuf, KeyKind};
@@ -51,11 +51,13 @@ impl Generator for Email {
 }
 
 impl Text<2> for Email {
+    const NUMBERS: usize = 1;
+
     #[inline(always)]
     fn prepare(index: u64) -> [u64; 2] {
         // Each of the 40 bits shows in one part of the address, so addresses are distinct.
         let parts = scramble_bits(index, WINDOW_BITS);
-        [parts, eight_digits(parts >> 16)]
+        [parts, parts >> 16]
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! Generated key sets. Each is a fixed one-to-one function from an index to a key.
 
 mod cjk;
+mod decimal;
 mod email;
 mod prefixed;
 mod random;

@@ -1,7 +1,7 @@
 //! `prefixed`: `user:1000000012345`.
 
 use super::Generator;
-use super::write::{self, Slot, Text, counter_digits};
+use super::write::{self, Slot, Text, counter};
 use crate::{KeyBuf, KeyKind};
 
 pub(super) struct Prefixed;
@@ -25,9 +25,11 @@ impl Generator for Prefixed {
 }
 
 impl Text<2> for Prefixed {
+    const NUMBERS: usize = 2;
+
     #[inline(always)]
     fn prepare(index: u64) -> [u64; 2] {
-        counter_digits(index)
+        counter(index)
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! `url`: `https://www.amber-forge.example.com/articles/1000000012345.html`.
 
 use super::Generator;
-use super::write::{self, Piece, Slot, Text, counter_digits, pieces};
+use super::write::{self, Piece, Slot, Text, counter, pieces};
 use crate::mix::scramble;
 use crate::{KeyBuf, KeyKind};
 
@@ -49,9 +49,11 @@ impl Generator for Url {
 }
 
 impl Text<3> for Url {
+    const NUMBERS: usize = 2;
+
     #[inline(always)]
     fn prepare(index: u64) -> [u64; 3] {
-        let [high, low] = counter_digits(index);
+        let [high, low] = counter(index);
         [scramble(index), high, low]
     }
 

@@ -29,6 +29,9 @@ fn map_in_place(values: &mut [u64], key: impl Fn(u64) -> u64) {
 
 /// A text key made in two steps, so that the arithmetic can be vectorised.
 pub(super) trait Text<const WORDS: usize> {
+    /// How many of the last words are numbers below 10^8, which `spell` gets as eight digits.
+    const NUMBERS: usize = 0;
+
     /// All the arithmetic for one key, without branches or table look-ups.
     fn prepare(index: u64) -> [u64; WORDS];
 
@@ -54,6 +57,9 @@ fn text_blocks<T: Text<WORDS>, const WORDS: usize>(buffer: &mut KeyBuf) {
             for (column, word) in prepared.iter_mut().zip(T::prepare(index)) {
                 column[lane] = word;
             }
+        }
+        for column in &mut prepared[WORDS - T::NUMBERS..] {
+            to_digits(column);
         }
         // The buffer never shrinks, so only its first batch pays for zeroing.
         let room = end + indices.len() * SLOT_BYTES;
@@ -98,10 +104,10 @@ impl Slot<'_> {
         self.push_first(bytes, usize::from(bytes[31] % 32));
     }
 
-    /// Appends a number made by [`counter_digits`].
+    /// Appends the digits of a [`counter`].
     #[inline(always)]
     pub(super) fn push_counter(&mut self, [high, low]: [u64; 2]) {
-        self.push_first(&high.to_le_bytes(), 5);
+        self.push_first(&(high >> 24).to_le_bytes(), 5);
         self.push(&low.to_le_bytes());
     }
 }
@@ -139,29 +145,35 @@ pub(super) const fn pieces<const N: usize>(prefix: &str, words: &str, suffix: &s
     table
 }
 
-/// The 13 digits of 10^12 + `index`, as words of five and eight. Every index of the window gets
+/// 10^12 + `index`, as numbers of five and eight digits. Every index of the window gets
 /// the same number of digits, so length cannot tell members from probes.
 #[inline(always)]
-pub(super) fn counter_digits(index: u64) -> [u64; 2] {
+pub(super) fn counter(index: u64) -> [u64; 2] {
     // Vectors cannot divide or multiply into 128 bits. This estimate of index / 10^8 takes one
     // 32-bit multiply, and is exact or one too low.
     let estimate = (u64::from((index >> 8) as u32) * ((1 << 48) / 390_625)) >> 48;
     let rest = index - estimate * 100_000_000;
     let carry = u64::from(rest >= 100_000_000);
-    let high = eight_digits(10_000 + estimate + carry);
-    [high >> 24, eight_digits(rest - carry * 100_000_000)]
+    [10_000 + estimate + carry, rest - carry * 100_000_000]
 }
 
-/// The eight ASCII digits of `value` < 10^8, first digit in the low byte. Each step splits every
-/// lane of the word in two, dividing by a multiply and a shift.
+/// Turns numbers below 10^8 into their eight ASCII digits, first digit in the low byte.
+///
+/// Each pass splits its lanes in two. Narrow lanes have cheap multiplies, which 64-bit ones lack.
 #[inline(always)]
-pub(super) fn eight_digits(value: u64) -> u64 {
-    let high = (u64::from(value as u32) * 109_951_163) >> 40;
-    let fours = high | (value - high * 10_000) << 32;
-    let high = ((fours * 10_486) >> 20) & 0x0000_007f_0000_007f;
-    let twos = high | (fours - high * 100) << 16;
-    let high = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
-    (high | (twos - high * 10) << 8) | 0x3030_3030_3030_3030
+fn to_digits(words: &mut [u64]) {
+    for word in &mut *words {
+        let high = ((u64::from(*word as u32) * 109_951_163) >> 40) as u32;
+        *word = u64::from(high) | (*word - u64::from(high) * 10_000) << 32;
+    }
+    for four in bytemuck::cast_slice_mut::<_, u32>(words) {
+        let high = (*four * 10_486) >> 20;
+        *four = high | (*four - high * 100) << 16;
+    }
+    for two in bytemuck::cast_slice_mut::<_, u16>(words) {
+        let high = (*two * 103) >> 10;
+        *two = high | (*two - high * 10) << 8 | 0x3030;
+    }
 }
 
 #[cfg(test)]
@@ -175,9 +187,11 @@ mod tests {
         let edges = carries.flat_map(|at| [at.saturating_sub(1), at, at + 255, at + 256]);
         let spread = (0..WINDOW).step_by(9_876_543);
         for index in edges.chain(spread).chain([WINDOW - 1]) {
-            let [high, low] = counter_digits(index).map(u64::to_le_bytes);
+            let mut words = counter(index);
+            to_digits(&mut words);
+            let [high, low] = words.map(u64::to_le_bytes);
             let expected = (1_000_000_000_000 + index).to_string();
-            assert_eq!([&high[..5], &low].concat(), expected.as_bytes());
+            assert_eq!([&high[3..], &low].concat(), expected.as_bytes());
         }
     }
 }
