@@ -2,13 +2,12 @@
 
 use std::any::Any;
 use std::io;
-use std::ops::{Deref, DerefMut, Range};
+use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
-use crate::bits::outgrows_cache;
 use crate::engine::PREFETCH_AHEAD;
 
 const CACHE_LINE: usize = 64;
@@ -105,14 +104,6 @@ fn prefetch_at<T>(address: *const T) {
     }
 }
 
-/// Starts loading the first items of a run, before a loop that prefetches ahead of itself.
-#[inline(always)]
-fn prefetch_start<T>(items: &[T], indices: &[u64], shift: u32) {
-    for &index in &indices[..indices.len().min(PREFETCH_AHEAD)] {
-        prefetch(items, (index >> shift) as usize);
-    }
-}
-
 /// One vector pass that stands in for a bounds check on each access, which costs a fifth of a loop.
 ///
 /// It collects sign bits, because AVX2 has no 64-bit maximum.
@@ -124,32 +115,6 @@ fn all_below(values: &[u64], limit: u64) -> bool {
         signs |= value | last.wrapping_sub(value);
     }
     signs >> 63 == 0
-}
-
-#[inline(always)]
-fn check_positions(words: &[u64], positions: &[u64]) {
-    assert!(all_below(positions, words.len() as u64 * 64), "positions lie within the filter");
-}
-
-/// Sets the bit at each position.
-#[inline(always)]
-pub(crate) fn set_bits(words: &mut [u64], positions: &[u64]) {
-    check_positions(words, positions);
-    let mut done = 0;
-    if outgrows_cache(words) {
-        prefetch_start(words, positions, 6);
-        let ahead = positions.get(PREFETCH_AHEAD..).unwrap_or_default();
-        for (&position, &ahead) in positions.iter().zip(ahead) {
-            prefetch(words, (ahead / 64) as usize);
-            // SAFETY: every position was checked above.
-            *unsafe { words.get_unchecked_mut((position / 64) as usize) } |= 1 << (position % 64);
-        }
-        done = ahead.len();
-    }
-    for &position in &positions[done..] {
-        // SAFETY: as above.
-        *unsafe { words.get_unchecked_mut((position / 64) as usize) } |= 1 << (position % 64);
-    }
 }
 
 /// Calls `visit` with the index of each pair of `starts`, and pointers to `reach` words at each.
@@ -226,59 +191,4 @@ pub(crate) fn merge_blocks<S: Simd>(
             }
         },
     )
-}
-
-/// Bit positions that are known to lie within an array.
-pub(crate) struct Probes<'a> {
-    words: &'a [u64],
-    positions: &'a [u64],
-    /// The positions to prefetch, in step with `positions`.
-    ahead: &'a [u64],
-}
-
-impl<'a> Probes<'a> {
-    #[inline(always)]
-    pub(crate) fn new(words: &'a [u64], positions: &'a [u64]) -> Self {
-        check_positions(words, positions);
-        let mut ahead = &[][..];
-        if outgrows_cache(words) {
-            prefetch_start(words, positions, 6);
-            ahead = positions.get(PREFETCH_AHEAD..).unwrap_or_default();
-        }
-        Self { words, positions, ahead }
-    }
-
-    /// Whether the bits at all of a run of the positions are set.
-    #[inline(always)]
-    pub(crate) fn all_set(&self, run: Range<usize>) -> bool {
-        let mut all = 1;
-        for &position in self.take(run) {
-            // SAFETY: `new` checked every position.
-            all &= unsafe { self.words.get_unchecked((position / 64) as usize) } >> (position % 64);
-        }
-        all != 0
-    }
-
-    /// The word of each of a vector of the positions, shifted so that its bit is lowest.
-    ///
-    /// Plain loads: the gather instructions measured no faster, and on some processors are far slower.
-    #[inline(always)]
-    pub(crate) fn gather<S: Simd>(&self, simd: S, at: usize) -> S::u64s {
-        let here = self.take(at..at + S::u64s::LEN);
-        let found = S::u64s::from_fn(
-            simd,
-            #[inline(always)]
-            // SAFETY: `new` checked every position.
-            |lane| unsafe { *self.words.get_unchecked((here[lane] / 64) as usize) },
-        );
-        found >> (S::u64s::from_slice(simd, here) & 63)
-    }
-
-    #[inline(always)]
-    fn take(&self, run: Range<usize>) -> &[u64] {
-        if let Some(ahead) = self.ahead.get(run.clone()) {
-            ahead.iter().for_each(|&position| prefetch(self.words, (position / 64) as usize));
-        }
-        &self.positions[run]
-    }
 }

@@ -41,6 +41,8 @@ struct OfKeys<'a> {
 }
 
 impl Scheme for OfKeys<'_> {
+    const READS_KEYS: bool = true;
+
     /// An integer travels in the cursor itself, so that survivors can be hashed as a batch.
     #[inline(always)]
     fn start(&self, index: crate::Digest, _scale: impl Scale) -> Cursor {

@@ -44,6 +44,8 @@ struct OfKeys<'a> {
 }
 
 impl Scheme for OfKeys<'_> {
+    const READS_KEYS: bool = true;
+
     #[inline(always)]
     fn position(&self, cursor: &mut Cursor, round: u32, _scale: impl Scale) -> u64 {
         let key = self.keys.get(cursor.value as usize);

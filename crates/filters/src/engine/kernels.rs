@@ -1,18 +1,22 @@
-//! The loops that touch a filter's memory, given a chunk of positions.
+//! The loops that touch a filter's memory, given a way to make a chunk's positions.
+
+use std::cell::RefCell;
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
 use super::LONG_CHUNK;
-use crate::SimdLevel;
-use crate::bits::Window;
-use crate::raw::{self, Probes};
-use crate::simd::dispatch;
+use crate::bits::outgrows_cache;
+use crate::raw::prefetch;
 
 /// How many accesses ahead to prefetch, in arrays that have outgrown the cache. In main memory,
 /// 64 took a quarter longer than 128, and beyond this nothing more is gained.
 pub(crate) const PREFETCH_AHEAD: usize = 192;
 
-/// Positions tested together: the lanes of the widest vector.
+/// How far ahead positions are made for a cached array: enough for their multiplies to finish.
+const MAKE_AHEAD: usize = 32;
+
+/// Positions handled together: the lanes of the widest vector.
 const STEP: usize = 8;
 
 /// A value for each key of a chunk. The spare room lets loops read and write whole vectors
@@ -21,17 +25,122 @@ const STEP: usize = 8;
 #[repr(align(64))]
 pub(super) struct Lane(pub [u64; LONG_CHUNK + 16 * STEP]);
 
-impl Lane {
-    pub(super) const ZERO: Self = Self([0; _]);
+/// What is known of each key of a chunk.
+pub(super) struct Scratch {
+    pub values: Lane,
+    pub strides: Lane,
+    pub indices: Lane,
+    pub positions: Lane,
 }
 
-/// Sets the bits at those of the first `len` positions that fall in the window.
-pub(super) fn set_bits(level: SimdLevel, window: &mut Window, positions: &mut Lane, len: usize) {
-    dispatch!(level, simd => {
-        let (first, size) = (window.first_word * 64, window.words.len() as u64 * 64);
-        let len = if window.is_whole { len } else { keep_within(simd, first, size, positions, [], len) };
-        raw::set_bits(window.words, &positions.0[..len]);
-    });
+thread_local! {
+    /// Kept for each thread, not in the filter, so that concurrent readers share nothing.
+    pub(super) static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(Box::new(Scratch {
+        values: Lane([0; _]),
+        strides: Lane([0; _]),
+        indices: Lane([0; _]),
+        positions: Lane([0; _]),
+    }));
+}
+
+/// Writes the positions of a run of the chunk's keys.
+pub(super) trait Make: Fn(&mut Scratch, Range<usize>) {}
+impl<F: Fn(&mut Scratch, Range<usize>)> Make for F {}
+
+/// For positions that are already in the scratch space.
+#[inline(always)]
+pub(super) fn already_made(_: &mut Scratch, _: Range<usize>) {}
+
+/// Makes `len` positions, and calls `visit` with the start of each step of them. The last step is
+/// filled up with the `padding` of the last position.
+///
+/// One loop makes later positions and visits earlier ones, so that the vector units work while the
+/// filter's memory is awaited. Two loops took up to 40% longer.
+#[inline(always)]
+fn pipeline<W: AsRef<[u64]>>(
+    mut words: W,
+    scratch: &mut Scratch,
+    len: usize,
+    make: impl Make,
+    padding: impl Fn(u64) -> u64,
+    mut visit: impl FnMut(&mut W, &mut Scratch, usize),
+) {
+    let Some(last) = len.min(LONG_CHUNK).checked_sub(1) else { return };
+    let last_step = last / STEP * STEP;
+    make(scratch, last_step..last + 1);
+    let padding = padding(scratch.positions.0[last]);
+    scratch.positions.0[last + 1..][..STEP].fill(padding);
+
+    let is_far = outgrows_cache(words.as_ref());
+    let lag = if is_far { PREFETCH_AHEAD } else { MAKE_AHEAD };
+    for at in (0..(last_step + lag) / STEP + 1).map(|step| step * STEP) {
+        if at < last_step {
+            make(scratch, at..at + STEP);
+            if is_far {
+                for &position in &scratch.positions.0[at..at + STEP] {
+                    prefetch(words.as_ref(), (position / 64) as usize);
+                }
+            }
+        }
+        if let Some(behind) = at.checked_sub(lag) {
+            visit(&mut words, scratch, behind % LONG_CHUNK);
+        }
+    }
+}
+
+/// Sets the bits at `len` positions.
+#[inline(always)]
+pub(super) fn set_bits(words: &mut [u64], scratch: &mut Scratch, len: usize, make: impl Make) {
+    pipeline(
+        words,
+        scratch,
+        len,
+        make,
+        |last| last,
+        #[inline(always)]
+        |words, scratch, at| {
+            for &position in &scratch.positions.0[at..at + STEP] {
+                words[(position / 64) as usize] |= 1 << (position % 64);
+            }
+        },
+    );
+}
+
+/// Tests `len` positions, and moves the entries of the `lanes` whose position is set to the front,
+/// without branches. Returns how many there are. A position is set if any bit of `cell_mask`,
+/// shifted there, is.
+#[inline(always)]
+pub(super) fn keep_set<S: Simd, const N: usize>(
+    simd: S,
+    (words, cell_mask): (&[u64], u64),
+    scratch: &mut Scratch,
+    len: usize,
+    make: impl Make,
+    lanes: impl Fn(&mut Scratch) -> [&mut Lane; N],
+) -> usize {
+    let mut kept = 0;
+    pipeline(
+        words,
+        scratch,
+        len,
+        make,
+        // The array's last word is padding, and never set.
+        |_| (words.len() as u64 - 1) * 64,
+        #[inline(always)]
+        |_, scratch, at| {
+            // Members pass every round, and nothing has to move until a key fails.
+            if kept == at && cell_mask == 1 && all_set(words, &scratch.positions.0[at..at + STEP]) {
+                kept += STEP;
+                return;
+            }
+            for at in (0..STEP / S::u64s::LEN).map(|vector| at + vector * S::u64s::LEN) {
+                let cells = gather(simd, words, &scratch.positions.0[at..at + S::u64s::LEN]);
+                kept =
+                    compact(simd, &mut lanes(scratch), at, kept, !(cells & cell_mask).simd_eq(0));
+            }
+        },
+    );
+    kept
 }
 
 /// Keeps the `values` in `first..first + size`, less `first`, and the same entries of `lanes`.
@@ -56,48 +165,26 @@ pub(super) fn keep_within<S: Simd, const N: usize>(
     kept
 }
 
-/// Tests the first `len` positions, and moves the entries of `lanes` whose position is set to the
-/// front, without branches. Returns how many there are. A position is set if any bit of
-/// `cell_mask`, shifted there, is.
-pub(super) fn keep_set<const N: usize>(
-    level: SimdLevel,
-    words: &[u64],
-    cell_mask: u64,
-    positions: &mut Lane,
-    lanes: [&mut Lane; N],
-    len: usize,
-) -> usize {
-    dispatch!(level, simd => keep_set_with(simd, words, cell_mask, positions, lanes, len))
+#[inline(always)]
+fn all_set(words: &[u64], positions: &[u64]) -> bool {
+    let mut all = 1;
+    for &position in positions {
+        all &= words[(position / 64) as usize] >> (position % 64);
+    }
+    all != 0
 }
 
+/// The word of each of a vector of positions, shifted so that its bit is lowest.
+///
+/// Plain loads: the gather instructions measured no faster, and on some processors are far slower.
 #[inline(always)]
-fn keep_set_with<S: Simd, const N: usize>(
-    simd: S,
-    words: &[u64],
-    cell_mask: u64,
-    positions: &mut Lane,
-    mut lanes: [&mut Lane; N],
-    len: usize,
-) -> usize {
-    // Positions past the end test the array's last word, which is padding and never set.
-    let last = words.len().checked_sub(1).expect("a filter has at least one word");
-    let end = len.min(LONG_CHUNK).next_multiple_of(STEP);
-    positions.0[len..len + STEP].fill(last as u64 * 64);
-    let probes = Probes::new(words, &positions.0[..end]);
-
-    // Members pass every round, and nothing has to move until a key fails.
-    let mut kept = 0;
-    while cell_mask == 1 && kept < end && probes.all_set(kept..kept + STEP) {
-        kept += STEP;
-    }
-    for step in kept / STEP..end / STEP {
-        for vector in 0..STEP / S::u64s::LEN {
-            let at = step * STEP + vector * S::u64s::LEN;
-            let keep = !(probes.gather(simd, at) & cell_mask).simd_eq(0);
-            kept = compact(simd, &mut lanes, at, kept, keep);
-        }
-    }
-    kept
+fn gather<S: Simd>(simd: S, words: &[u64], positions: &[u64]) -> S::u64s {
+    let found = S::u64s::from_fn(
+        simd,
+        #[inline(always)]
+        |lane| words[(positions[lane] / 64) as usize],
+    );
+    found >> (S::u64s::from_slice(simd, positions) & 63)
 }
 
 /// Moves the chosen entries of the vector at `from` to `to`, and returns where they end.

@@ -3,12 +3,12 @@
 //! Each round's positions come from one vector loop. A lookup drops the keys that a round rejects,
 //! so an absent key costs about two probes and no mispredicted branch.
 
-use std::cell::RefCell;
+use std::ops::Range;
 
 use fearless_simd::Simd;
 
 use super::arithmetic::{scale, scale_narrow};
-use super::kernels::{self, Lane};
+use super::kernels::{self, Make, SCRATCH, Scratch, already_made, keep_within};
 use super::{CHUNK, LONG_CHUNK, chunk_len, lookup_in_chunks};
 use crate::bits::Window;
 use crate::simd::dispatch;
@@ -29,6 +29,9 @@ pub(crate) struct Cursor {
 pub(crate) trait Scheme: Copy + Send + Sync {
     /// Whether [`Cursor::stride`] is used.
     const STRIDED: bool = false;
+
+    /// Whether positions take the keys themselves, and so are made for a whole chunk in one call.
+    const READS_KEYS: bool = false;
 
     /// The bits, from a position up, of which any one makes it count as set.
     const CELL_MASK: u64 = 1;
@@ -59,23 +62,6 @@ pub(crate) trait Scheme: Copy + Send + Sync {
             }
         }
     }
-}
-
-pub(super) struct Scratch {
-    pub values: Lane,
-    pub strides: Lane,
-    pub indices: Lane,
-    pub positions: Lane,
-}
-
-thread_local! {
-    /// Kept for each thread, not in the filter, so that concurrent readers share nothing.
-    pub(super) static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(Box::new(Scratch {
-        values: Lane::ZERO,
-        strides: Lane::ZERO,
-        indices: Lane::ZERO,
-        positions: Lane::ZERO,
-    }));
 }
 
 /// A scheme run for k rounds.
@@ -119,12 +105,21 @@ impl<P: Scheme> Rounds<P> {
 
     /// Passes every position of every digest to `visit`, in no particular order.
     pub(crate) fn for_each_position(&self, digests: Digests, mut visit: impl FnMut(&[u64])) {
-        self.for_each_round(digests, CHUNK, |positions, len| visit(&positions.0[..len]));
+        self.for_each_round(digests, CHUNK, |scratch, round, len| {
+            self.make_all(scratch, round, len);
+            visit(&scratch.positions.0[..len]);
+        });
     }
 
     pub(crate) fn set_bits(&self, window: &mut Window, digests: Digests) {
-        self.for_each_round(digests, chunk_len(window.words), |positions, len| {
-            kernels::set_bits(self.simd, window, positions, len)
+        self.for_each_round(digests, chunk_len(window.words), |scratch, round, len| {
+            if window.is_whole && self.is_made_in_step() {
+                let (scheme, words) = (self.scheme, &mut *window.words);
+                dispatch!(self.simd, simd => kernels::set_bits(words, scratch, len, maker(simd, scheme, round, scale_narrow)));
+            } else {
+                self.make_all(scratch, round, len);
+                set_made_bits(self.simd, window, scratch, len);
+            }
         });
     }
 
@@ -157,25 +152,12 @@ impl<P: Scheme> Rounds<P> {
             if alive == 0 {
                 break;
             }
-            self.step(scratch, round, alive);
-            let Scratch { values, strides, indices, positions } = scratch;
-            let (simd, mask) = (self.simd, P::CELL_MASK);
-            alive = match (P::STRIDED, answers.is_some()) {
-                (false, false) => kernels::keep_set(simd, words, mask, positions, [values], alive),
-                (false, true) => {
-                    kernels::keep_set(simd, words, mask, positions, [values, indices], alive)
-                }
-                (true, false) => {
-                    kernels::keep_set(simd, words, mask, positions, [values, strides], alive)
-                }
-                (true, true) => kernels::keep_set(
-                    simd,
-                    words,
-                    mask,
-                    positions,
-                    [values, strides, indices],
-                    alive,
-                ),
+            let (scheme, indexed) = (self.scheme, answers.is_some());
+            alive = if self.is_made_in_step() {
+                dispatch!(self.simd, simd => keep_set::<_, P>(simd, words, scratch, alive, indexed, maker(simd, scheme, round, scale_narrow)))
+            } else {
+                self.make_all(scratch, round, alive);
+                dispatch!(self.simd, simd => keep_set::<_, P>(simd, words, scratch, alive, indexed, already_made))
             };
         }
         if let Some(answers) = answers {
@@ -191,14 +173,13 @@ impl<P: Scheme> Rounds<P> {
         &self,
         digests: Digests,
         size: usize,
-        mut visit: impl FnMut(&mut Lane, usize),
+        mut visit: impl FnMut(&mut Scratch, u32, usize),
     ) {
         SCRATCH.with_borrow_mut(|scratch| {
             for chunk in digests.chunks(size) {
                 self.start(scratch, chunk);
                 for round in 0..self.k {
-                    self.step(scratch, round, chunk.first.len());
-                    visit(&mut scratch.positions, chunk.first.len());
+                    visit(scratch, round, chunk.first.len());
                 }
             }
         });
@@ -211,15 +192,70 @@ impl<P: Scheme> Rounds<P> {
         });
     }
 
-    fn step(&self, scratch: &mut Scratch, round: u32, len: usize) {
-        let Scratch { values, strides, positions, .. } = scratch;
-        let lanes = [values, strides, positions].map(|lane| &mut lane.0[..len]);
+    /// Whether vector multiplies can scale a digest to the filter's size.
+    fn is_narrow(&self) -> bool {
+        self.m >> 32 == 0 && self.simd.is_vector()
+    }
+
+    /// Whether positions are made a few at a time, as the filter's memory is visited.
+    fn is_made_in_step(&self) -> bool {
+        !P::READS_KEYS && self.is_narrow()
+    }
+
+    fn make_all(&self, scratch: &mut Scratch, round: u32, len: usize) {
         let scheme = self.scheme;
-        if self.m >> 32 == 0 && self.simd.is_vector() {
-            dispatch!(self.simd, simd => scheme.positions(simd, lanes, round, scale_narrow));
+        if self.is_narrow() {
+            dispatch!(self.simd, simd => maker(simd, scheme, round, scale_narrow)(scratch, 0..len));
         } else {
-            scheme.positions(fearless_simd::Fallback::new(), lanes, round, scale);
+            maker(fearless_simd::Fallback::new(), scheme, round, scale)(scratch, 0..len);
         }
+    }
+}
+
+#[inline(always)]
+fn maker<S: Simd>(simd: S, scheme: impl Scheme, round: u32, scale: impl Scale) -> impl Make {
+    #[inline(always)]
+    move |scratch: &mut Scratch, run: Range<usize>| {
+        let Scratch { values, strides, positions, .. } = scratch;
+        let lanes =
+            [&mut values.0[run.clone()], &mut strides.0[run.clone()], &mut positions.0[run]];
+        scheme.positions(simd, lanes, round, scale);
+    }
+}
+
+/// Sets the bits at those of the positions that fall in the window.
+fn set_made_bits(level: SimdLevel, window: &mut Window, scratch: &mut Scratch, len: usize) {
+    dispatch!(level, simd => {
+        let (first, size) = (window.first_word * 64, window.words.len() as u64 * 64);
+        let len = if window.is_whole { len } else { keep_within(simd, first, size, &mut scratch.positions, [], len) };
+        kernels::set_bits(window.words, scratch, len, already_made);
+    });
+}
+
+/// One round of a lookup, moving only the lanes that are in use.
+#[inline(always)]
+fn keep_set<S: Simd, P: Scheme>(
+    simd: S,
+    words: &[u64],
+    scratch: &mut Scratch,
+    len: usize,
+    indexed: bool,
+    make: impl Make,
+) -> usize {
+    let cells = (words, P::CELL_MASK);
+    match (P::STRIDED, indexed) {
+        (false, false) => {
+            kernels::keep_set(simd, cells, scratch, len, make, |all| [&mut all.values])
+        }
+        (false, true) => kernels::keep_set(simd, cells, scratch, len, make, |all| {
+            [&mut all.values, &mut all.indices]
+        }),
+        (true, false) => kernels::keep_set(simd, cells, scratch, len, make, |all| {
+            [&mut all.values, &mut all.strides]
+        }),
+        (true, true) => kernels::keep_set(simd, cells, scratch, len, make, |all| {
+            [&mut all.values, &mut all.strides, &mut all.indices]
+        }),
     }
 }
 

@@ -6,8 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u32x8, u32x16};
 
 use super::arithmetic::{SALTS, scale, scale_narrow};
-use super::kernels::keep_within;
-use super::rounds::{SCRATCH, Scratch};
+use super::kernels::{SCRATCH, Scratch, keep_within};
 use super::single_block::{self as single, Lanes};
 use super::{chunk_len, lookup_in_chunks};
 use crate::bits::Window;
