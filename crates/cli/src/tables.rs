@@ -111,16 +111,20 @@ pub fn speed(rows: &[SpeedRow]) -> String {
 }
 
 pub fn estimates(estimates: &[Estimate]) -> String {
+    let span =
+        |[low, high]: [String; 2]| if low == high { low } else { format!("{low} to {high}") };
     table::<Estimate>(
         estimates,
         &[],
         &[
             ("experiment", &|plan| plan.experiment.clone()),
             ("cells", &|plan| count(plan.cells as u64)),
-            ("queries", &|plan| format!("{:.1e} to {:.1e}", plan.min_queries, plan.max_queries)),
+            ("queries", &|plan| {
+                span([plan.min_queries, plan.max_queries].map(|end| format!("{end:.1e}")))
+            }),
             ("memory", &|plan| bytes(plan.memory_bytes)),
             ("estimated time", &|plan| {
-                format!("{:.1} to {:.1} s", plan.min_seconds, plan.max_seconds)
+                span([plan.min_seconds, plan.max_seconds].map(|end| format!("{end:.1}"))) + " s"
             }),
         ],
     )

@@ -75,7 +75,7 @@ pub struct Info {
     pub is_external: bool,
     /// The version of the real system whose bits it reproduces.
     pub matches: Option<&'static str>,
-    /// Where that system's defaults differ.
+    /// What a reader of its results must know, such as where that system's defaults differ.
     pub caveat: Option<&'static str>,
 }
 

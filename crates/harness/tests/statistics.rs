@@ -142,6 +142,23 @@ fn a_budget_is_kept_and_cuts_queries_before_trials() {
 }
 
 #[test]
+fn a_budget_for_a_few_builds_still_reaches_a_verdict() {
+    let row = cell("n = '1M'; fpr = 0.01; budget = '9M'");
+    assert_eq!((row.trials, row.verdict), (4, Verdict::Matches), "{row:?}");
+}
+
+#[test]
+fn keys_lost_by_clearing_follow_their_formula_to_heavy_deletion() {
+    for (k, deleted) in [(1, 50_000), (2, 50_000), (7, 10_000), (7, 50_000)] {
+        let row = cell(&format!(
+            "n = '100k'; m = '1M'; k = {k}; delete = {deleted}; trials = 32; queries_per_trial = 1"
+        ));
+        // Each case loses at least 75,000 keys, so 1.5% is four standard deviations or more.
+        assert!((row.fnr / row.theory_fnr.unwrap() - 1.0).abs() < 0.015, "{row:?}");
+    }
+}
+
+#[test]
 fn given_trials_and_queries_are_exact_whatever_the_budget() {
     let row = cell("n = 1000; fpr = 0.01; trials = 3; queries_per_trial = 12345; budget = 1");
     assert_eq!((row.trials, row.queries), (3, 3 * 12345));

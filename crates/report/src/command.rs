@@ -9,8 +9,7 @@ pub fn reproduce(run: &Run) -> String {
     let experiment = &run.experiment;
     let timings = run.machine.is_some();
     if timings && run.origin == Origin::BuiltIn {
-        let quick = if run.quick { " --quick" } else { "" };
-        return format!("bloomlab bench --suite --out reports/speed{quick}");
+        return "bloomlab bench --suite --out reports/speed".into();
     }
     let mut command = Command("bloomlab".into());
     if timings || run.origin == Origin::Flags {

@@ -55,11 +55,6 @@ impl<T: Serialize + DeserializeOwned> Journal<T> {
         }
         Ok(())
     }
-
-    /// Drops every entry.
-    pub fn clear(&mut self) -> Result<(), Error> {
-        self.file.set_len(0).map_err(at(&self.path))
-    }
 }
 
 impl<T> Drop for Journal<T> {

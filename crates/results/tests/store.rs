@@ -94,8 +94,8 @@ fn a_journal_cut_at_any_byte_keeps_its_whole_entries() {
     let folder = Folder::claim(path.path()).unwrap();
     let file = path.path().join(".bloomlab/progress").join(digest(b"run"));
     for cut in 0..=8 {
+        folder.forget_progress().unwrap();
         let (mut journal, _) = folder.journal::<u32>("run").unwrap();
-        journal.clear().unwrap();
         [123, 456].iter().for_each(|entry| journal.append(entry).unwrap());
         fs::File::options().write(true).open(&file).unwrap().set_len(cut).unwrap();
         let (mut journal, _) = folder.journal::<u32>("run").unwrap();

@@ -28,9 +28,14 @@ pub fn double_hashing_excess(formula: Formula, n: u64) -> f64 {
 
 /// About the share of the other members lost when `deleted` keys have their bits cleared, each
 /// only if it still tests present. Not known for blocked layouts.
+///
+/// With a share c of positions cleared, a key tests present with chance (1 − c)^k and then clears
+/// k more. This solves that differential equation; x/(1 + x), with x = k²d/m, is its limit in k.
 pub fn lost_by_clearing(formula: Formula, deleted: u64) -> Option<f64> {
-    let overlaps = f64::from(formula.k * formula.k) * deleted as f64 / formula.m as f64;
-    matches!(formula.model, Model::Exact | Model::Partitioned).then(|| overlaps / (1.0 + overlaps))
+    let k = f64::from(formula.k);
+    let offered = k * deleted as f64 / formula.m as f64;
+    let log_uncleared = if k > 1.0 { -log1p((k - 1.0) * offered) / (k - 1.0) } else { -offered };
+    matches!(formula.model, Model::Exact | Model::Partitioned).then(|| -expm1(k * log_uncleared))
 }
 
 /// How many of `n` distinct keys test present as they arrive, so that a de-duplicator drops them.

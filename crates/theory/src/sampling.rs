@@ -59,16 +59,16 @@ impl SamplingRequest {
         let hits = confidence.hits_for_tolerance() * batches as f64;
         let spread = hits * self.variance;
         let rate = self.rate.max(f64::MIN_POSITIVE);
-        let queries_for = |trials: u64| {
+        let queries_for = |trials: u64, more: f64| {
             // With too few trials the filters' own spread dominates, and more queries buy little.
             let useful = (trials as f64 - spread).max(trials as f64 / 2.0);
-            (ceil(hits / (rate * useful)) as u64).clamp(1, self.probes)
+            (ceil(more * hits / (rate * useful)) as u64).clamp(1, self.probes)
         };
         let trials_for =
             |queries: u64| MIN_TRIALS.max(ceil(spread + hits / (rate * queries as f64)) as u64);
 
         let mut trials = self.trials.unwrap_or(MIN_TRIALS.max(ceil(2.0 * spread) as u64));
-        let planned = if self.prefer_all_probes { self.probes } else { queries_for(trials) };
+        let planned = if self.prefer_all_probes { self.probes } else { queries_for(trials, 1.0) };
         let mut queries = self.queries.unwrap_or(planned);
         if self.trials.is_none() {
             if self.queries.is_some() || queries == self.probes {
@@ -86,6 +86,12 @@ impl SamplingRequest {
             Some(_) => 1,
             None => LOOKS.iter().filter(affordable).count().max(1),
         };
+        if self.trials.is_none() && self.queries.is_none() && looks < LOOKS.len() {
+            // What is too little for another look goes on queries, up to the hits of the last one.
+            let more = LOOKS[LOOKS.len() - 1] as f64 / LOOKS[looks - 1] as f64;
+            let affordable = self.affordable_queries(trials * LOOKS[looks - 1]);
+            queries = queries.max(queries_for(trials, more).min(affordable));
+        }
         Sampling { trials, queries, looks }
     }
 

@@ -6,6 +6,9 @@ use crate::{Builtin, Digest, Geometry, Info, Limits};
 pub(super) const PLAIN: Builtin = Builtin {
     info: Info {
         limits: Limits::DOUBLE_HASHING,
+        caveat: Some(
+            "A 32-bit hash gives h2 = h1 here, so it fails for being narrow however well it mixes.",
+        ),
         ..Info::new("double-hashing", "(h1 + i·h2) mod m, after Kirsch and Mitzenmacher")
     },
     geometry: Geometry::WHOLE_ARRAY,

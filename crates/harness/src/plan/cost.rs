@@ -88,11 +88,11 @@ impl Plan {
         let (mut keys, mut filters) = (0.0f64, 0.0);
         for cell in group.iter().map(|&cell| &self.cells[cell]) {
             let (info, trials) = (cell.setup.backend.info(), trials(cell) as f64);
-            let per_key = if cell.setup.keys.source.kind() == KeyKind::Text { 5.0 } else { 0.6 };
+            let per_key = if cell.setup.keys.source.kind() == KeyKind::Text { 7.0 } else { 1.5 };
             let per_access = match cell.shape.m / 8 {
-                ..=1_000_000 => 0.4,
-                ..=32_000_000 => 0.8,
-                _ => 3.0,
+                ..=1_000_000 => 1.0,
+                ..=32_000_000 => 1.8,
+                _ => 5.0,
             };
             let per_probe = match info.hashing {
                 _ if info.is_external => 300.0,
@@ -103,8 +103,11 @@ impl Plan {
                 if cell.formula.model.block_bits().is_some() { 2 } else { cell.shape.k };
             let probes = 2.0
                 * (cell.setup.n as f64 * f64::from(member_probes) + cell.sampling.queries as f64);
-            keys = keys.max(trials * cell.trial_cost() as f64 * 2.0 * per_key);
-            filters += trials * (probes * per_probe + 2000.0);
+            let operations = cell.trial_cost() as f64;
+            // A chosen hash is shared by many cells; a backend's own is paid for by few.
+            let own_hash = if matches!(info.hashing, Hashing::Own(_)) { per_key } else { 0.0 };
+            keys = keys.max(trials * operations * 2.0 * per_key);
+            filters += trials * (probes * per_probe + operations * own_hash + 2000.0);
         }
         keys + filters
     }

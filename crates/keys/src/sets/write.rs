@@ -59,7 +59,7 @@ fn text_blocks<T: Text<WORDS>, const WORDS: usize>(buffer: &mut KeyBuf) {
             }
         }
         for column in &mut prepared[WORDS - T::NUMBERS..] {
-            to_digits(column);
+            to_digits(&mut column[..indices.len()]);
         }
         // The buffer never shrinks, so only its first batch pays for zeroing.
         let room = end + indices.len() * SLOT_BYTES;

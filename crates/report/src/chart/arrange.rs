@@ -89,6 +89,7 @@ pub fn shared_settings(rows: &[&Row], shown: &[Facet]) -> String {
             (Facet::Hash, _) if !facet.follows(&[Facet::Backend], rows) => {
                 Some(format!("hash {}, by backend and keys", prose::list(values)))
             }
+            (Facet::Hash, 1) => Some(format!("hash {} where one applies", values[0])),
             (Facet::Hash, _) => Some(format!("hash {}, by backend", prose::list(values))),
             (Facet::Keys, 2..) => Some(format!("{} keys, by backend", prose::list(values))),
             _ => facet.describe(rows[0]),

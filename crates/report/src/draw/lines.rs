@@ -218,7 +218,7 @@ fn draw_points(canvas: &mut Canvas, plot: &Plot, x: &Axis, y: &Axis) {
     draw_notes(canvas, &drawn, y.ends.0);
 }
 
-/// Writes each note above or below its point, if there is room and no neighbour says the same.
+/// Writes each note next to its point, if there is room and no neighbour says the same.
 fn draw_notes(canvas: &mut Canvas, points: &[(Position, &Point)], bottom: f64) {
     let near = |a: Position, b: Position, width: f64, height: f64| {
         (a.0 - b.0).abs() < width && (a.1 - b.1).abs() < height
@@ -229,15 +229,22 @@ fn draw_notes(canvas: &mut Canvas, points: &[(Position, &Point)], bottom: f64) {
         if written.iter().any(|&(other, _, text)| text == note && near(at, other, 25.0, 8.0)) {
             continue;
         }
+        // A reader would not know which of two close points with different notes is meant.
+        if points
+            .iter()
+            .any(|&(other, rival)| rival.note != point.note && near(at, other, 25.0, 5.0))
+        {
+            continue;
+        }
         let is_free = |&spot: &Position| {
             spot.1 < bottom - 6.0
                 && !written.iter().any(|&(_, other, _)| near(spot, other, 30.0, 11.0))
                 && !points.iter().any(|&(other, _)| near(spot, other, 18.0, 10.0))
         };
         // The lowest point of a column has open space below it, and the others have lines there.
-        let mut spots = [(at.0, at.1 - 14.0), (at.0, at.1 + 14.0)];
+        let mut spots = [(at.0, at.1 - 14.0), (at.0, at.1 + 14.0), (at.0 - 24.0, at.1 + 6.0)];
         if !points.iter().any(|&(other, _)| (other.0 - at.0).abs() < 25.0 && other.1 > at.1 + 2.0) {
-            spots.reverse();
+            spots.swap(0, 1);
         }
         if let Some(spot) = spots.into_iter().find(is_free) {
             canvas.text(spot, note, Font::new(10.5, INK).centred());

@@ -12,7 +12,8 @@ pub(crate) const BACKEND: Builtin = Builtin {
         sizes: Sizes::ByBitsPerKey { whole: true },
         limits: Limits { reach: 1 << 32, ..Limits::DOUBLE_HASHING },
         caveat: Some(
-            "This is one filter over all n keys. A LevelDB table has one for every 2 KiB of data.",
+            "This is one filter over all n keys. A LevelDB table has one for every 2 KiB of data. \
+             LevelDB takes bits per key, so a target rate p becomes −ln p / ln² 2 of them, rounded up.",
         ),
         ..info(
             "leveldb",

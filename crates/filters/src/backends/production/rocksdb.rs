@@ -16,7 +16,8 @@ pub(crate) const CURRENT: Builtin = Builtin {
         limits: Limits::BLOCKED,
         caveat: Some(
             "This is with optimize_filters_for_memory off. It is on by default since RocksDB 9.2, \
-             and then a filter's size also depends on the allocator.",
+             and then a filter's size also depends on the allocator. RocksDB takes bits per key, \
+             so a target rate p becomes −ln p / ln² 2 of them: enough only without blocks.",
         ),
         ..info(
             "rocksdb",
@@ -44,7 +45,10 @@ pub(crate) const LEGACY: Builtin = Builtin {
     info: Info {
         sizes: Sizes::ByBitsPerKey { whole: true },
         limits: Limits::NONE,
-        caveat: Some("This assumes 64-byte cache lines, as on x86-64."),
+        caveat: Some(
+            "This assumes 64-byte cache lines, as on x86-64. A target rate becomes bits per key \
+ as for rocksdb.",
+        ),
         ..info(
             "rocksdb-legacy",
             "RocksDB's old filter: double hashing in one cache line, from a 32-bit hash",
