@@ -1,5 +1,4 @@
 //! Batch inserts and lookups of every backend and hash: `cargo bench -p bloomlab-filters`.
-#![expect(missing_docs, reason = "criterion's macros generate public functions")]
 
 use bloomlab_filters::*;
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};

@@ -143,8 +143,8 @@ fn for_each_pair(
         }
         done = ahead.len();
     }
-    for pair in done..starts.len() {
-        visit(pair, [at(starts[pair][0]), at(starts[pair][1])]);
+    for (pair, &[a, b]) in (done..starts.len()).zip(&starts[done..]) {
+        visit(pair, [at(a), at(b)]);
     }
     true
 }

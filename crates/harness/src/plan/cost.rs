@@ -91,7 +91,7 @@ impl Plan {
             let per_key = if cell.setup.keys.source.kind() == KeyKind::Text { 7.0 } else { 1.5 };
             let per_access = match cell.shape.m / 8 {
                 ..=1_000_000 => 1.0,
-                ..=32_000_000 => 1.8,
+                1_000_001..=32_000_000 => 1.8,
                 _ => 5.0,
             };
             let per_probe = match info.hashing {

@@ -1,9 +1,11 @@
 //! Reading one column of a Parquet file.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::Read;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
+use std::sync::Once;
 
 use parquet::basic::{Compression, ConvertedType, Type as PhysicalType};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
@@ -29,11 +31,29 @@ pub(super) fn read(
     keys: &mut Collector,
 ) -> Result<(), FileProblem> {
     // The decoders index by lengths found in the file, and panic on some damaged ones.
-    catch_unwind(AssertUnwindSafe(|| match reopen(path) {
+    catch_silently(|| match reopen(path) {
         Some(file) => read_file(file, options, keys),
         None => read_file(spool(stream, keys)?, options, keys),
-    }))
-    .unwrap_or_else(|_| Err(damaged("a page cannot be decoded")))
+    })
+    .unwrap_or_else(|| Err(damaged("a page cannot be decoded")))
+}
+
+/// Runs `work`, and gives `None` if it panics. Panics anywhere else are reported as before.
+fn catch_silently<T>(work: impl FnOnce() -> T) -> Option<T> {
+    thread_local!(static IS_SILENT: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if !IS_SILENT.get() {
+                report(info)
+            }
+        }));
+    });
+    IS_SILENT.set(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    IS_SILENT.set(false);
+    outcome.ok()
 }
 
 /// The file itself, unless the Parquet data came through a pipe or out of an archive.

@@ -91,7 +91,8 @@ fn table(table: &Table) -> String {
         }
         false => r#"<div class="scroll"><table><thead><tr>"#,
     };
-    for (heading, numeric) in table.headings.iter().zip(table.numeric_columns()) {
+    let numeric = table.numeric_columns();
+    for (heading, &numeric) in table.headings.iter().zip(&numeric) {
         let class = if numeric { r#" class="number""# } else { "" };
         html += &format!("<th{class}>{}</th>", escape(heading));
     }
@@ -103,15 +104,17 @@ fn table(table: &Table) -> String {
             }
             false => "<tr>".into(),
         };
-        html.extend(row.cells.iter().map(cell));
+        html.extend(row.cells.iter().zip(numeric.iter().copied()).map(cell));
         html += "</tr>\n";
     }
     html + "</tbody></table></div>"
 }
 
-fn cell(cell: &Cell) -> String {
+fn cell((cell, numeric): (&Cell, bool)) -> String {
     let number = cell.number.map(|x| format!(r#" data-n="{x:.5e}""#)).unwrap_or_default();
-    let class = cell.class.map(|class| format!(r#" class="{class}""#)).unwrap_or_default();
+    // A dash among numbers lines up with them.
+    let dash = (numeric && cell.number.is_none() && !cell.text.is_empty()).then_some("number");
+    let class = cell.class.or(dash).map(|class| format!(r#" class="{class}""#)).unwrap_or_default();
     format!("<td{number}{class}>{}</td>", escape(&cell.text))
 }
 

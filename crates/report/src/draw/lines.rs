@@ -242,9 +242,9 @@ fn draw_notes(canvas: &mut Canvas, points: &[(Position, &Point)], bottom: f64) {
                 && !points.iter().any(|&(other, _)| near(spot, other, 18.0, 10.0))
         };
         // The lowest point of a column has open space below it, and the others have lines there.
-        let mut spots = [(at.0, at.1 - 14.0), (at.0, at.1 + 14.0), (at.0 - 24.0, at.1 + 6.0)];
+        let mut spots = [(at.0, at.1 - 14.0), (at.0, at.1 + 14.0)];
         if !points.iter().any(|&(other, _)| (other.0 - at.0).abs() < 25.0 && other.1 > at.1 + 2.0) {
-            spots.swap(0, 1);
+            spots = [spots[1], (at.0 - 24.0, at.1 + 6.0)];
         }
         if let Some(spot) = spots.into_iter().find(is_free) {
             canvas.text(spot, note, Font::new(10.5, INK).centred());

@@ -69,13 +69,22 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
             format!("No keys lost, and a rate that matches theory: {}.", names(&good)),
             readings(&good),
         );
-        let sizes = good.iter().map(|cells| match cells[..] {
-            [row] => format!("{} at {}", name(cells), format::bytes(row.m.div_ceil(8))),
+        // Matching its own theory does not make a filter as good as the others, so each shows its rate.
+        let offer = |row: &&Row| {
+            let rate = if row.theory_fpr == 0.0 { "exact".into() } else { format::measured(row) };
+            format!("{} ({rate})", format::bytes(row.m.div_ceil(8)))
+        };
+        let offers = good.iter().map(|cells| match cells.len() {
+            ..=2 => format!(
+                "{} at {}",
+                name(cells),
+                cells.iter().map(offer).collect::<Vec<_>>().join(" or ")
+            ),
             _ => name(cells),
         });
         out.recommend(format!(
             "Choose from {}, which kept every key and matched theory.",
-            list(sizes)
+            list(offers)
         ));
     }
     if !open.is_empty() {

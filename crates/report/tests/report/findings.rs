@@ -99,7 +99,7 @@ fn variants_give_the_share_of_keys_lost() {
         &found,
         &["tutorial-int (as published) loses 75.0%", "tutorial-bitmap (as published) loses 12.5%"],
     );
-    assert_says(&advice, &["Choose from bitmap (as meant) at 512 MiB and simd-blocked"]);
+    assert_says(&advice, &["Choose from bitmap (as meant) at 512 MiB (exact) and simd-blocked"]);
     assert!(!advice.contains("standard"), "its only cell is inconclusive");
 }
 
