@@ -41,7 +41,7 @@ fn has(check: &str) -> bool {
     if !found {
         assert!(!std::env::var("CI").is_ok_and(|ci| ci == "true"), "CI needs `{check}` to succeed");
         // The test runner hides `eprintln!` when a test passes.
-        writeln!(std::io::stderr(), "skipped: `{check}` fails").unwrap();
+        let _ = writeln!(std::io::stderr(), "skipped: `{check}` fails");
     }
     found
 }

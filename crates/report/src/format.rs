@@ -95,8 +95,12 @@ pub(crate) fn setting(n: u64) -> String {
     }
 }
 
-/// As [`ratio`], without trailing zeros: for settings and ticks, which are not measurements.
+/// As [`ratio`], without trailing zeros: for settings and ticks, which are not measurements. A whole
+/// number such as 1,024 keeps all its digits.
 pub(crate) fn number(x: f64) -> String {
+    if x.fract() == 0.0 && (1e3..1e6).contains(&x) {
+        return count(x as u64);
+    }
     without_trailing_zeros(&ratio(x))
 }
 
