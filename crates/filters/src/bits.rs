@@ -3,8 +3,8 @@
 use bloomlab_theory::{Formula, Model};
 
 use crate::raw::Words;
-use crate::simd::dispatch;
 use crate::{Error, SimdLevel};
+use bloomlab_simd::dispatch;
 
 /// Spare words after the array, so that a whole vector can be loaded from its last block.
 const PADDING: usize = 8;

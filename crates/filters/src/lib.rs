@@ -26,17 +26,16 @@ mod filter;
 mod hash;
 mod hashed;
 mod raw;
-mod simd;
 
 pub use backend::{Accepts, Backend, Builtin, Erasing, Hashing, Info, Limits, Sizes, Spec};
 pub use backends::{BACKENDS, CountingFilter, SimdBlockedFilter, StandardFilter, backend};
 pub use bits::BitArray;
 pub use bloomlab_keys::{Key, KeyBuf, KeyKind, Keys};
+pub use bloomlab_simd::SimdLevel;
 pub use bloomlab_theory::{Formula, Geometry, Model, Request, Shape, Size, SizingError};
 pub use filter::{Filter, Layout, Region};
 pub use hash::{DEFAULT_HASH, Digest, Digests, HASHES, Hash, Hasher, hash};
 pub use hashed::{Hashed, SoundLayout};
-pub use simd::SimdLevel;
 
 /// Why a filter could not be built or used.
 #[derive(Debug, thiserror::Error)]

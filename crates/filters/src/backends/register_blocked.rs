@@ -3,10 +3,10 @@
 use crate::bits::outgrows_cache;
 use crate::engine::{SALTS, scale};
 use crate::raw::prefetch;
-use crate::simd::dispatch;
 use crate::{
     BitArray, Builtin, Digest, Digests, Geometry, Hashed, Info, Layout, Limits, Model, SimdLevel,
 };
+use bloomlab_simd::dispatch;
 
 pub(super) const BACKEND: Builtin = Builtin {
     info: Info {

@@ -11,8 +11,8 @@ use super::arithmetic::{scale, scale_narrow};
 use super::kernels::{self, Make, SCRATCH, Scratch, already_made, keep_within};
 use super::{CHUNK, LONG_CHUNK, chunk_len, lookup_in_chunks};
 use crate::bits::Window;
-use crate::simd::dispatch;
 use crate::{BitArray, Digest, Digests, SimdLevel};
+use bloomlab_simd::dispatch;
 
 /// [`scale`], or an equal function that vectorises. Its range is at most the filter's size.
 pub(crate) trait Scale: Fn(u64, u64) -> u64 + Copy {}

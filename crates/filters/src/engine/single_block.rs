@@ -8,7 +8,7 @@ use fearless_simd::u32x8;
 
 use super::arithmetic::SALTS;
 use crate::SimdLevel;
-use crate::simd::dispatch;
+use bloomlab_simd::dispatch;
 
 /// Which words of the widest block a filter's blocks have.
 #[derive(Clone, Copy)]

@@ -11,8 +11,8 @@ use super::single_block::{self as single, Lanes};
 use super::{chunk_len, lookup_in_chunks};
 use crate::bits::Window;
 use crate::raw::{merge_blocks, read_blocks};
-use crate::simd::dispatch;
 use crate::{BitArray, Digest, Digests, Error, Layout, Region, SimdLevel};
+use bloomlab_simd::dispatch;
 
 /// The part of a digest that picks its block.
 #[derive(Clone, Copy)]

@@ -14,7 +14,7 @@ pub(crate) use integer::{Identity, mix64};
 pub(crate) use legacy::polynomial;
 
 use crate::SimdLevel;
-use crate::simd::dispatch;
+use bloomlab_simd::dispatch;
 
 /// Every hash that can be chosen.
 pub const HASHES: &[Hash] = &[

@@ -1,14 +1,17 @@
 //! The vector instruction set, chosen at run time.
 
+#![forbid(unsafe_code)]
+
 use fearless_simd::Level;
 
 /// An instruction set that this processor has. Every level sets the same bits.
 #[derive(Clone, Copy, Debug)]
-pub struct SimdLevel(pub(crate) Token);
+pub struct SimdLevel(#[doc(hidden)] pub Token);
 
 /// Only the levels worth compiling every kernel for.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Token {
+pub enum Token {
     Scalar,
     #[cfg(target_arch = "x86_64")]
     Avx2(fearless_simd::Avx2),
@@ -44,9 +47,10 @@ impl SimdLevel {
         Self::available().last().unwrap_or(Self::SCALAR)
     }
 
+    /// The proof that AVX2 can run, at that level or above.
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
-    pub(crate) fn avx2(self) -> Option<fearless_simd::Avx2> {
+    pub fn avx2(self) -> Option<fearless_simd::Avx2> {
         match self.0 {
             Token::Scalar => None,
             Token::Avx2(token) => Some(token),
@@ -54,7 +58,9 @@ impl SimdLevel {
         }
     }
 
-    pub(crate) fn is_vector(self) -> bool {
+    /// Whether this is any level but the scalar one.
+    #[inline]
+    pub fn is_vector(self) -> bool {
         !matches!(self.0, Token::Scalar)
     }
 
@@ -74,16 +80,17 @@ impl SimdLevel {
 
 /// Compiles `$body` once for each level and runs the one for `$level`. Whatever the body calls
 /// must be `#[inline(always)]` to be compiled with that level's instructions.
+#[macro_export]
 macro_rules! dispatch {
     ($level:expr, $simd:ident => $body:expr) => {
         match $level.0 {
-            $crate::simd::Token::Scalar => dispatch!(@run fearless_simd::Fallback::new(), $simd => $body),
+            $crate::Token::Scalar => $crate::dispatch!(@run fearless_simd::Fallback::new(), $simd => $body),
             #[cfg(target_arch = "x86_64")]
-            $crate::simd::Token::Avx2(token) => dispatch!(@run token, $simd => $body),
+            $crate::Token::Avx2(token) => $crate::dispatch!(@run token, $simd => $body),
             #[cfg(target_arch = "x86_64")]
-            $crate::simd::Token::Avx512(token) => dispatch!(@run token, $simd => $body),
+            $crate::Token::Avx512(token) => $crate::dispatch!(@run token, $simd => $body),
             #[cfg(target_arch = "aarch64")]
-            $crate::simd::Token::Neon(token) => dispatch!(@run token, $simd => $body),
+            $crate::Token::Neon(token) => $crate::dispatch!(@run token, $simd => $body),
         }
     };
     (@run $token:expr, $simd:ident => $body:expr) => {{
@@ -91,4 +98,3 @@ macro_rules! dispatch {
         fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body)
     }};
 }
-pub(crate) use dispatch;
