@@ -3,14 +3,11 @@
 use bloomlab_theory::{Formula, Model};
 
 use crate::raw::Words;
-use crate::{Error, SimdLevel};
-use bloomlab_simd::dispatch;
+use crate::error::Error;
+use bloomlab_simd::{SimdLevel, dispatch};
 
 /// Spare words after the array, so that a whole vector can be loaded from its last block.
 const PADDING: usize = 8;
-
-/// Below this size a prefetch (0.13 ns) costs more than the cache misses that it would hide.
-pub(crate) const CACHED_BYTES: usize = 2 << 20;
 
 /// An array of bits. Bit j is bit `j % 8` of byte `j / 8`.
 pub struct BitArray {
@@ -31,6 +28,13 @@ impl BitArray {
         let words = Words::zeroed(len.div_ceil(64) as usize + PADDING)
             .map_err(|source| Error::Memory { bytes: len.div_ceil(8), source })?;
         Ok(Self { words, len })
+    }
+
+    /// An array that holds these bytes, such as a filter from a file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let mut array = Self::new(8 * bytes.len() as u64)?;
+        bytemuck::cast_slice_mut(&mut array.words)[..bytes.len()].copy_from_slice(bytes);
+        Ok(array)
     }
 
     /// The bytes of memory that an array of `len` bits takes, at most.
@@ -137,6 +141,20 @@ impl BitArray {
     }
 }
 
+impl Clone for BitArray {
+    fn clone(&self) -> Self {
+        let mut copy = Self::new(self.len).expect("there is memory for a copy");
+        copy.words.copy_from_slice(&self.words);
+        copy
+    }
+}
+
+impl PartialEq for BitArray {
+    fn eq(&self, other: &Self) -> bool {
+        self.len == other.len && self.as_bytes() == other.as_bytes()
+    }
+}
+
 #[inline(always)]
 fn count_ones(words: &[u64]) -> u64 {
     let mut ones = 0;
@@ -144,10 +162,4 @@ fn count_ones(words: &[u64]) -> u64 {
         ones += u64::from(word.count_ones());
     }
     ones
-}
-
-/// Whether an array of these words is too large to stay in the cache.
-#[inline(always)]
-pub(crate) fn outgrows_cache<T>(words: &[T]) -> bool {
-    size_of_val(words) > CACHED_BYTES
 }

@@ -1,13 +1,15 @@
-//! The trait that every filter implements, and the part of one that comes after hashing.
+//! The plain interface of a filter in a program, and the way from it to the harness.
 
 use bloomlab_keys::{Key, Keys};
 
-use crate::{BitArray, Digest, Digests, Error};
+use crate::bits::BitArray;
+use crate::error::Error;
+use crate::traits::{Batch, Builder, Fill, Item, Query};
 
-/// An approximate set.
+/// An approximate set that takes every key.
 ///
-/// Only the single-key calls are required. Callers with many keys use the batch calls, which cost
-/// one virtual call for the whole batch and which the built-in filters run in vector code.
+/// Only the single-key calls are required. Callers with many keys use the batch calls, which the
+/// built-in filters run in vector code.
 pub trait Filter: Send + Sync {
     /// Adds a key, and says whether it already tested present.
     fn insert(&mut self, key: Key) -> bool;
@@ -39,7 +41,7 @@ pub trait Filter: Send + Sync {
         false
     }
 
-    /// The array of a filter that is one, with one bit for each position.
+    /// The array behind it, if it can be seen.
     fn bits(&self) -> Option<&BitArray> {
         None
     }
@@ -48,58 +50,50 @@ pub trait Filter: Send + Sync {
     fn ones(&self) -> Option<u64> {
         self.bits().map(BitArray::ones)
     }
+}
 
-    /// Reports a failure, after which no answer can be trusted.
-    fn status(&self) -> Result<(), Error> {
+/// A [`Filter`] of `m` bits, under test.
+pub(crate) struct Measured<F> {
+    pub filter: F,
+    pub m: u64,
+}
+
+impl<F: Filter + 'static> Builder for Measured<F> {
+    fn add(&mut self, batch: Batch, _refused: &mut Vec<usize>) -> Result<(), Error> {
+        self.filter.insert_batch(batch.keys);
         Ok(())
     }
 
-    /// The filter without its hash, so that one batch of digests can serve many filters.
-    fn layout(&self) -> Option<&dyn Layout> {
-        None
+    fn add_one(&mut self, item: Item) -> Result<(), Error> {
+        self.filter.insert(item.key);
+        Ok(())
     }
 
-    /// See [`Self::layout`].
-    fn layout_mut(&mut self) -> Option<&mut dyn Layout> {
-        None
+    fn remove(&mut self, item: Item) -> Result<bool, Error> {
+        Ok(self.filter.erase(item.key))
+    }
+
+    fn finish(self: Box<Self>) -> Result<Box<dyn Query>, Error> {
+        Ok(self)
     }
 }
 
-/// Given every digest, sets the bits that fall in one part of a filter.
-pub type Region<'a> = Box<dyn FnMut(Digests) + Send + 'a>;
-
-/// Where a filter keeps a key, given the key's digest. The calls mirror those of [`Filter`].
-pub trait Layout: Send + Sync {
-    /// Adds a digest, and says whether it already tested present.
-    fn insert(&mut self, digest: Digest) -> bool;
-
-    /// Whether a digest tests present.
-    fn contains(&self, digest: Digest) -> bool;
-
-    /// Adds digests.
-    fn insert_batch(&mut self, digests: Digests);
-
-    /// Counts the digests that test present, and answers for each if asked to.
-    fn lookup(&self, digests: Digests, answers: Option<&mut [bool]>) -> u64;
-
-    /// Takes out a digest that tests present, and says whether the layout can.
-    fn erase(&mut self, digest: Digest) -> bool;
-
-    /// Cuts the filter into at most `parts` regions that threads can fill at the same time.
-    fn regions(&mut self, _parts: usize) -> Vec<Region<'_>> {
-        vec![Box::new(|digests| self.insert_batch(digests))]
+impl<F: Filter> Query for Measured<F> {
+    fn lookup(&self, batch: Batch, answers: Option<&mut [bool]>) -> Result<u64, Error> {
+        let Some(answers) = answers else { return Ok(self.filter.count(batch.keys)) };
+        self.filter.contains_batch(batch.keys, answers);
+        Ok(answers.iter().map(|&answer| u64::from(answer)).sum())
     }
 
-    /// See [`Filter::bits`].
-    fn bits(&self) -> Option<&BitArray>;
-
-    /// See [`Filter::ones`].
-    fn ones(&self) -> Option<u64> {
-        self.bits().map(BitArray::ones)
+    fn contains(&self, item: Item) -> Result<bool, Error> {
+        Ok(self.filter.contains(item.key))
     }
 
-    /// See [`Filter::status`].
-    fn status(&self) -> Result<(), Error> {
-        Ok(())
+    fn memory(&self) -> u64 {
+        self.m
+    }
+
+    fn fill(&self) -> Result<Option<Fill>, Error> {
+        Ok(self.filter.ones().map(|ones| Fill { ones, positions: self.m }))
     }
 }

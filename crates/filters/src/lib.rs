@@ -16,45 +16,50 @@
 //! ```
 //!
 //! To choose by name at run time, look in [`BACKENDS`] and [`HASHES`]. Several of those are weak on
-//! purpose, since they reproduce code that people really run.
+//! purpose, since they reproduce code that people really run. A [`Backend`] turns an [`Order`] into
+//! a [`Design`], which says what to expect and gives a [`Builder`]; that becomes a [`Query`].
+//!
+//! ```
+//! use bloomlab_filters::{Backend, Job, Keyed, Keys, Order, Settings, SimdLevel, Size, backend};
+//!
+//! let redis = backend("redis").expect("it is built in");
+//! let settings = Settings::parse(redis.info().settings, "scaling=false").expect("it is valid");
+//! let design = redis.design(&Order { capacity: Some(2), ..Order::new(3, Size::Rate(1e-6), settings) })?;
+//! let mut filter = Keyed::new(&*design, Job { keys: 3, seed: 0, simd: SimdLevel::best() })?;
+//! assert_eq!(filter.add(Keys::Unsigned(&[7, 8, 9]))?, [2], "the third key is refused");
+//! assert_eq!(filter.finish()?.lookup(Keys::Unsigned(&[7, 8, 9]), None)?, 2);
+//! # Ok::<(), bloomlab_filters::Error>(())
+//! ```
 
-mod backend;
 mod backends;
 mod bits;
+mod design;
+mod designs;
 mod engine;
+mod error;
 mod filter;
 mod hash;
-mod hashed;
+mod info;
+mod keyed;
+mod library;
+mod order;
 mod raw;
+mod settings;
+mod traits;
 
-pub use backend::{Accepts, Backend, Builtin, Erasing, Hashing, Info, Limits, Sizes, Spec};
 pub use backends::{BACKENDS, CountingFilter, SimdBlockedFilter, StandardFilter, backend};
 pub use bits::BitArray;
-pub use bloomlab_keys::{Key, KeyBuf, KeyKind, Keys};
+pub use bloomlab_keys::{Key, KeyBuf, KeyType, Keys};
 pub use bloomlab_simd::SimdLevel;
-pub use bloomlab_theory::{Formula, Geometry, Model, Request, Shape, Size, SizingError};
-pub use filter::{Filter, Layout, Region};
+pub use bloomlab_theory::{Formula, Geometry, Model, Rate, Request, Shape, Size, SizingError};
+pub use design::{Backend, Builtin, Design, Job};
+pub use designs::{BloomDesign, KEYS_PER_FILTER};
+pub use error::Error;
+pub use filter::Filter;
 pub use hash::{DEFAULT_HASH, Digest, Digests, HASHES, Hash, Hasher, hash};
-pub use hashed::{Hashed, SoundLayout};
-
-/// Why a filter could not be built or used.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// No filter has the size asked for.
-    #[error(transparent)]
-    Sizing(#[from] SizingError),
-    /// The system refused the memory.
-    #[error("could not allocate {bytes} bytes for a filter: {source}")]
-    Memory {
-        /// The size asked for.
-        bytes: u64,
-        /// The system's answer.
-        source: std::io::Error,
-    },
-    /// Two filters place keys differently, so their union would lose keys.
-    #[error("the filters differ in size, k, hash or seed")]
-    Mismatch,
-    /// The filter itself failed, for example because it is another program and that stopped.
-    #[error("{0}")]
-    Failed(String),
-}
+pub use info::{Accepts, Erasing, Hashing, Info, Pace, Sizes, System};
+pub use keyed::Keyed;
+pub use library::Hashed;
+pub use order::Order;
+pub use settings::{Numbers, Setting, Settings, Value};
+pub use traits::{Batch, Builder, Fill, Item, Query, Region};

@@ -8,7 +8,12 @@ use std::ptr::NonNull;
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
-use crate::engine::PREFETCH_AHEAD;
+/// How many accesses ahead to prefetch, in arrays that have outgrown the cache. In main memory,
+/// 64 took a quarter longer than 128, and beyond this nothing more is gained.
+pub(crate) const PREFETCH_AHEAD: usize = 192;
+
+/// Below this size a prefetch (0.13 ns) costs more than the cache misses that it would hide.
+pub(crate) const CACHED_BYTES: usize = 2 << 20;
 
 const CACHE_LINE: usize = 64;
 const HUGE_PAGE: usize = 2 << 20;
@@ -84,6 +89,12 @@ impl DerefMut for Words {
     }
 }
 
+/// Whether an array of these words is too large to stay in the cache.
+#[inline(always)]
+pub(crate) fn outgrows_cache<T>(words: &[T]) -> bool {
+    size_of_val(words) > CACHED_BYTES
+}
+
 /// Starts loading `items[index]` into the cache. Any index is harmless.
 #[inline(always)]
 pub(crate) fn prefetch<T>(items: &[T], index: usize) {
@@ -131,7 +142,7 @@ fn for_each_pair(
     }
     let at = |start: u64| words.cast::<u32>().wrapping_add(start as usize);
     let mut done = 0;
-    if words.len() * size_of::<u32>() > crate::bits::CACHED_BYTES {
+    if words.len() * size_of::<u32>() > CACHED_BYTES {
         let (first, ahead) = starts.split_at(starts.len().min(PREFETCH_AHEAD / 2));
         for &start in first.as_flattened() {
             prefetch_at(at(start));

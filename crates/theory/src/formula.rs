@@ -1,6 +1,6 @@
 //! The expected false-positive rate of each layout under ideal hashing.
 
-use libm::{exp2, expm1, log1p, pow};
+use libm::{expm1, log1p, pow};
 
 use crate::occupancy::Block;
 use crate::variance;
@@ -31,11 +31,6 @@ pub enum Model {
     SplitBlock {
         /// The size of a block.
         block_bits: u64,
-    },
-    /// A static filter that compares a fingerprint.
-    Fingerprint {
-        /// The width of the fingerprint.
-        bits: u32,
     },
     /// A set that makes no errors.
     ExactSet,
@@ -69,7 +64,6 @@ impl Model {
             Self::Partitioned => "partitioned",
             Self::Blocked { .. } => "blocked",
             Self::SplitBlock { .. } => "split-block",
-            Self::Fingerprint { .. } => "fingerprint",
             Self::ExactSet => "exact-set",
         }
     }
@@ -84,7 +78,7 @@ impl Model {
 
     /// Whether this describes a Bloom filter.
     pub fn is_bloom(self) -> bool {
-        !matches!(self, Self::Fingerprint { .. } | Self::ExactSet)
+        self != Self::ExactSet
     }
 }
 
@@ -143,7 +137,6 @@ impl Formula {
             Model::SplitBlock { block_bits } => {
                 Block::split(block_bits, self.k).rate(n, m / block_bits as f64)
             }
-            Model::Fingerprint { bits } => exp2(-f64::from(bits)),
             Model::ExactSet => 0.0,
         }
     }
@@ -165,7 +158,7 @@ impl Formula {
     pub fn variance(self, n: u64) -> f64 {
         match self.model {
             _ if n == 0 => 0.0,
-            Model::Fingerprint { .. } | Model::ExactSet => 0.0,
+            Model::ExactSet => 0.0,
             Model::Blocked { block_bits } | Model::SplitBlock { block_bits } => {
                 variance::of_blocks(self, block_bits, n)
             }

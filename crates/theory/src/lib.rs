@@ -10,7 +10,10 @@
 //!
 //! All arithmetic goes through `libm`, so results have the same bits on every platform.
 
+#![forbid(unsafe_code)]
+
 mod effects;
+mod floors;
 mod formula;
 mod interval;
 mod occupancy;
@@ -23,6 +26,7 @@ pub use effects::{
     double_hashing_excess, hash_floor, implied_hash_bits, lost_by_clearing, with_hash_floor,
     wrongly_dropped,
 };
+pub use floors::{Floors, Rate};
 pub use formula::{Formula, MAX_BITS, MAX_K, Model};
 pub use interval::{Confidence, Counts, Interval};
 pub use sampling::{LOOKS, MIN_TRIALS, Sampling, SamplingRequest};

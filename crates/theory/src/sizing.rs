@@ -2,7 +2,7 @@
 
 use libm::{ceil, fabs, log, round};
 
-use crate::{Formula, MAX_BITS, MAX_K, Model};
+use crate::{Floors, Formula, MAX_BITS, MAX_K, Model};
 
 /// How big a filter should be.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -96,6 +96,12 @@ impl Geometry {
 
     /// Rounds a request up to a size that can be built, choosing by the exact formula.
     pub fn shape(&self, request: Request) -> Result<Shape, SizingError> {
+        self.shape_above(request, Floors::NONE)
+    }
+
+    /// The same, but large enough for a target rate once the floors are allowed for. Where they put
+    /// the target out of reach, more memory would be wasted, so the formula alone decides.
+    pub fn shape_above(&self, request: Request, floors: Floors) -> Result<Shape, SizingError> {
         if request.k.is_some_and(|k| !(1..=self.max_k).contains(&k)) {
             return Err(SizingError::BadK(self.max_k));
         }
@@ -103,7 +109,14 @@ impl Geometry {
         let shape = match request.checked_size()? {
             Size::Bits(bits) => self.shape_for_bits(n, bits, request.k),
             Size::BitsPerKey(each) => self.shape_for_bits(n, bits_for(n, each), request.k),
-            Size::Rate(rate) => self.shape_for_rate(n, rate, request.k),
+            Size::Rate(rate) => {
+                let ideal = self.shape_for_rate(n, rate, request.k, Floors::NONE);
+                let misses = |shape| !floors.rate(self.formula(shape), n).reaches(rate);
+                (ideal.m <= MAX_BITS && misses(ideal))
+                    .then(|| self.shape_for_rate(n, rate, request.k, floors))
+                    .filter(|larger| larger.m <= MAX_BITS)
+                    .unwrap_or(ideal)
+            }
         };
         if shape.m > MAX_BITS { Err(SizingError::TooLarge) } else { Ok(shape) }
     }
@@ -135,10 +148,10 @@ impl Geometry {
         Shape { m: bits.next_multiple_of(self.unit(k)), k }
     }
 
-    fn shape_for_rate(&self, n: u64, rate: f64, k: Option<u32>) -> Shape {
+    fn shape_for_rate(&self, n: u64, rate: f64, k: Option<u32>, floors: Floors) -> Shape {
         let smallest = |k: u32| {
             let shape = |units: u64| Shape { m: units * self.unit(k), k };
-            let meets = |units| self.formula(shape(units)).rate(n) <= rate;
+            let meets = |units| floors.rate(self.formula(shape(units)), n).expected <= rate;
             let beyond = MAX_BITS / self.unit(k) + 1;
             shape(first_where(1, beyond, meets).unwrap_or(beyond))
         };

@@ -1,13 +1,15 @@
 //! What an interval says about a formula or a target.
 
 use serde::{Deserialize, Serialize};
+use strum::Display;
 
 /// The relative difference from theory, or from a target, that is too small to matter.
 pub const TOLERANCE: f64 = 0.05;
 
 /// How a measured rate compares with its layout's formula.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Verdict {
     /// The whole interval lies within the tolerance of theory.
     Matches,
@@ -22,22 +24,10 @@ pub enum Verdict {
     Broken,
 }
 
-impl Verdict {
-    /// The name used in results.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Matches => "matches",
-            Self::Worse => "worse",
-            Self::Better => "better",
-            Self::Inconclusive => "inconclusive",
-            Self::Broken => "broken",
-        }
-    }
-}
-
 /// Whether a measured rate meets the rate that was asked for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum TargetMet {
     /// The whole interval is at most the target plus the tolerance.
     Yes,
@@ -45,15 +35,4 @@ pub enum TargetMet {
     No,
     /// The interval crosses it.
     Unknown,
-}
-
-impl TargetMet {
-    /// The name used in results.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Yes => "yes",
-            Self::No => "no",
-            Self::Unknown => "unknown",
-        }
-    }
 }

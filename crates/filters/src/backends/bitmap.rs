@@ -1,25 +1,26 @@
 //! An exact set of 32-bit integers.
 
-use crate::engine::{Cursor, Scale, Scatter, Scheme};
+use super::prelude::*;
 use crate::hash::Identity;
-use crate::{Accepts, Builtin, Erasing, Geometry, Hash, Hashing, Info, Model, Shape, Sizes};
-
-const IDENTITY: Hash = Hash::of::<Identity>();
 
 pub(super) const BACKEND: Builtin = Builtin {
     info: Info {
-        hashing: Hashing::Own(IDENTITY),
+        hashing: RECIPE.hashing,
         accepts: Accepts::Integers32,
         sizes: Sizes::Fixed,
         erasing: Erasing::Safe,
-        ..Info::new(
-            "bitmap",
-            "an exact set of 32-bit integers, one bit each: 512 MiB and no errors",
-        )
+        is_advised: true,
+        ..Info::new("bitmap", "an exact set of 32-bit integers, one bit each: 512 MiB and no errors")
     },
+    design: |order| RECIPE.shaped(order, SHAPE),
+};
+
+pub(super) const SHAPE: Shape = Shape { m: 1 << 32, k: 1 };
+
+pub(super) const RECIPE: Recipe = Recipe {
+    hashing: Hashing::Own(Hash::of::<Identity>()),
     geometry: Geometry { model: |_| Model::ExactSet, ..Geometry::WHOLE_ARRAY },
-    sizing: Some(|_| Ok(Shape { m: 1 << 32, k: 1 })),
-    build: |spec| Scatter::filter(LowHalf, spec.shape, spec.own_hasher(IDENTITY)),
+    ..Recipe::new(|site| site.scattered(LowHalf))
 };
 
 #[derive(Clone, Copy)]

@@ -1,36 +1,43 @@
 //! All of a key's bits in one cache line.
 
-use crate::engine::{Cursor, SALTS, Scale, Scatter, Scheme};
-use crate::{Builtin, Digest, Geometry, Info, Limits, Model};
+use super::prelude::*;
+use crate::engine::SALTS;
 
 pub(super) const LINE_BITS: u64 = 512;
 
 pub(super) const BACKEND: Builtin = Builtin {
     info: Info {
-        limits: Limits::BLOCKED,
-        ..Info::new("cache-blocked", "k independent bits in one 512-bit block")
+        is_advised: true,
+        ..layout("cache-blocked", "k independent bits in one 512-bit block")
     },
+    design: |order| RECIPE.design(order),
+};
+
+pub(super) const RECIPE: Recipe = Recipe {
     geometry: Geometry {
         model: |_| Model::Blocked { block_bits: LINE_BITS },
         ..Geometry::WHOLE_ARRAY
     },
-    sizing: None,
-    build: |spec| {
-        Scatter::filter(InLine { lines: spec.shape.m / LINE_BITS }, spec.shape, spec.hasher())
-    },
+    floors: Floors::BLOCKED,
+    ..Recipe::new(|site| {
+        let shift = if site.is_modulo { 32 } else { 0 };
+        by_index!(site, site.shape.m / LINE_BITS, line => site.scattered(InLine { line, shift }))
+    })
 };
 
 #[derive(Clone, Copy)]
-struct InLine {
-    lines: u64,
+struct InLine<I> {
+    line: I,
+    /// Selects the half of the digest that the index has not spent.
+    shift: u32,
 }
 
-impl Scheme for InLine {
+impl<I: Index> Scheme for InLine<I> {
     const STRIDED: bool = true;
 
     #[inline(always)]
-    fn start(&self, digest: Digest, scale: impl Scale) -> Cursor {
-        Cursor { value: scale(digest.first, self.lines) * LINE_BITS, stride: digest.first }
+    fn start(&self, Digest { first, .. }: Digest, scale: impl Scale) -> Cursor {
+        Cursor { value: self.line.of(first, scale) * LINE_BITS, stride: first >> self.shift }
     }
 
     #[inline(always)]

@@ -2,13 +2,11 @@
 
 use bloomlab_keys::Key;
 
-use super::standard::Remixed;
-use crate::engine::{Cursor, PREFETCH_AHEAD, Rounds, Scale, Scheme};
-use crate::raw::prefetch;
-use crate::{
-    BitArray, Builtin, Digest, Digests, Erasing, Error, Filter, Geometry, Hashed, Info, Layout,
-    Shape, SimdLevel, SoundLayout,
-};
+use super::prelude::*;
+use crate::engine::{Rounds, Scaled};
+use crate::filter::Filter;
+use crate::library::{Hashed, Offered};
+use crate::raw::{PREFETCH_AHEAD, prefetch};
 
 const COUNTER_BITS: u64 = 4;
 
@@ -16,7 +14,7 @@ const COUNTER_BITS: u64 = 4;
 const STUCK: u64 = 15;
 
 /// A filter that supports removal, in four times the memory of a [`StandardFilter`](crate::StandardFilter).
-pub type CountingFilter = Hashed<Counters>;
+pub type CountingFilter = Hashed<Counters<Scaled>>;
 
 impl CountingFilter {
     /// Removes a key, and says whether it tested present.
@@ -30,29 +28,36 @@ impl CountingFilter {
 pub(super) const BACKEND: Builtin = Builtin {
     info: Info {
         erasing: Erasing::Safe,
-        ..Info::new("counting", "4-bit saturating counters, so deletion is safe; m bits hold m/4")
+        is_advised: true,
+        ..layout("counting", "4-bit saturating counters, so deletion is safe; m bits hold m/4")
     },
+    design: |order| RECIPE.design(order),
+};
+
+const RECIPE: Recipe = Recipe {
     geometry: Geometry { cell_bits: COUNTER_BITS, ..Geometry::WHOLE_ARRAY },
-    sizing: None,
-    build: |spec| Ok(Hashed::boxed(spec.hasher(), Counters::new(spec.shape, spec.simd)?)),
+    ..Recipe::new(|site| {
+        let (shape, simd) = (site.shape, site.job.simd);
+        by_index!(site, shape.m / COUNTER_BITS, index => {
+            site.with(Counters(Rounds::new(CounterStarts(index), shape, simd)))
+        })
+    })
 };
 
 /// The layout of [`CountingFilter`].
-pub struct Counters {
-    array: BitArray,
-    rounds: Rounds<CounterStarts>,
-}
+#[derive(Clone)]
+pub struct Counters<I>(Rounds<CounterStarts<I>>);
 
 /// The first bit of each of a key's counters.
 #[derive(Clone, Copy)]
-struct CounterStarts(Remixed);
+struct CounterStarts<I>(I);
 
-impl Scheme for CounterStarts {
+impl<I: Index> Scheme for CounterStarts<I> {
     const CELL_MASK: u64 = STUCK;
 
     #[inline(always)]
     fn position(&self, cursor: &mut Cursor, round: u32, scale: impl Scale) -> u64 {
-        self.0.position(cursor, round, scale) * COUNTER_BITS
+        self.0.remixed(cursor.value, round, scale) * COUNTER_BITS
     }
 }
 
@@ -67,20 +72,28 @@ fn add(words: &mut [u64], position: u64, amount: u64) {
     words[(position / 64) as usize] += amount.min(room) << (position % 64);
 }
 
-impl Layout for Counters {
-    fn insert(&mut self, digest: Digest) -> bool {
-        let present = self.contains(digest);
-        self.rounds.of(digest).for_each(|position| add(&mut self.array.words, position, 1));
-        present
+impl<I: Index> Layout for Counters<I> {
+    fn mark(&self, bits: &mut BitArray, item: Item) -> bool {
+        let was_present = self.check(bits, item);
+        self.0.of(item.digest).for_each(|position| add(&mut bits.words, position, 1));
+        was_present
     }
 
-    fn contains(&self, digest: Digest) -> bool {
-        self.rounds.all_set(&self.array, digest)
+    fn check(&self, bits: &BitArray, item: Item) -> bool {
+        self.0.check(bits, item)
     }
 
-    fn insert_batch(&mut self, digests: Digests) {
-        let words = &mut *self.array.words;
-        self.rounds.for_each_position(digests, |positions| {
+    fn unmark(&self, bits: &mut BitArray, item: Item) {
+        for position in self.0.of(item.digest) {
+            if (1..STUCK).contains(&counter(&bits.words, position)) {
+                bits.words[(position / 64) as usize] -= 1 << (position % 64);
+            }
+        }
+    }
+
+    fn mark_all(&self, bits: &mut BitArray, batch: Batch) {
+        let words = &mut *bits.words;
+        self.0.for_each_position(batch.digests, |positions| {
             for (at, &position) in positions.iter().enumerate() {
                 let ahead = positions.get(at + PREFETCH_AHEAD).unwrap_or(&position);
                 prefetch(words, (ahead / 64) as usize);
@@ -89,49 +102,28 @@ impl Layout for Counters {
         });
     }
 
-    fn lookup(&self, digests: Digests, answers: Option<&mut [bool]>) -> u64 {
-        self.rounds.lookup(&self.array, digests, answers)
+    fn check_all(&self, bits: &BitArray, batch: Batch, answers: Option<&mut [bool]>) -> u64 {
+        self.0.check_all(bits, batch, answers)
     }
 
-    fn erase(&mut self, digest: Digest) -> bool {
-        for position in self.rounds.of(digest) {
-            if (1..STUCK).contains(&counter(&self.array.words, position)) {
-                self.array.words[(position / 64) as usize] -= 1 << (position % 64);
-            }
-        }
-        true
-    }
-
-    fn bits(&self) -> Option<&BitArray> {
-        None
-    }
-
-    fn ones(&self) -> Option<u64> {
+    fn fill(&self, bits: &BitArray) -> Fill {
         let nonzero =
             |word: &u64| (word | word >> 1 | word >> 2 | word >> 3) & 0x1111_1111_1111_1111;
-        Some(self.array.words.iter().map(|word| u64::from(nonzero(word).count_ones())).sum())
+        let ones = bits.words.iter().map(|word| u64::from(nonzero(word).count_ones())).sum();
+        Fill { ones, positions: bits.bit_len() / COUNTER_BITS }
+    }
+
+    fn absorb(bits: &mut BitArray, other: &BitArray) {
+        for position in (0..bits.bit_len()).step_by(COUNTER_BITS as usize) {
+            add(&mut bits.words, position, counter(&other.words, position));
+        }
     }
 }
 
-impl SoundLayout for Counters {
-    const GEOMETRY: Geometry = BACKEND.geometry;
+impl Offered for Counters<Scaled> {
+    const RECIPE: Recipe = RECIPE;
 
-    fn new(Shape { m, k }: Shape, simd: SimdLevel) -> Result<Self, Error> {
-        let scheme = CounterStarts(Remixed { range: m / COUNTER_BITS });
-        Ok(Self { array: BitArray::new(m)?, rounds: Rounds { scheme, k, m, simd } })
-    }
-
-    fn shape(&self) -> Shape {
-        Shape { m: self.rounds.m, k: self.rounds.k }
-    }
-
-    fn clear(&mut self) {
-        self.array.reset();
-    }
-
-    fn absorb(&mut self, other: &Self) {
-        for position in (0..self.rounds.m).step_by(COUNTER_BITS as usize) {
-            add(&mut self.array.words, position, counter(&other.array.words, position));
-        }
+    fn new(shape: Shape, simd: SimdLevel) -> Self {
+        Self(Rounds::new(CounterStarts(Scaled(shape.m / COUNTER_BITS)), shape, simd))
     }
 }

@@ -1,50 +1,54 @@
 //! Double hashing, plain (Kirsch and Mitzenmacher) and enhanced (Dillinger and Manolios).
 
-use crate::engine::{Cursor, Scale, Scatter, Scheme};
-use crate::{Builtin, Digest, Geometry, Info, Limits};
+use super::prelude::*;
 
 pub(super) const PLAIN: Builtin = Builtin {
-    info: Info {
-        limits: Limits::DOUBLE_HASHING,
-        caveat: Some(
-            "A 32-bit hash gives h2 = h1 here, so it fails for being narrow however well it mixes.",
-        ),
-        ..Info::new("double-hashing", "(h1 + i·h2) mod m, after Kirsch and Mitzenmacher")
-    },
-    geometry: Geometry::WHOLE_ARRAY,
-    sizing: None,
-    build: |spec| Scatter::filter(Stepping::<false>(spec.shape.m), spec.shape, spec.hasher()),
+    info: layout("double-hashing", "(h1 + i·h2) mod m, after Kirsch and Mitzenmacher"),
+    design: |order| design::<false>(order, Floors::DOUBLE_HASHING),
 };
 
 pub(super) const ENHANCED: Builtin = Builtin {
-    info: Info::new(
-        "enhanced-double",
-        "double hashing with the growing step of Dillinger and Manolios",
-    ),
-    geometry: Geometry::WHOLE_ARRAY,
-    sizing: None,
-    build: |spec| Scatter::filter(Stepping::<true>(spec.shape.m), spec.shape, spec.hasher()),
+    info: layout("enhanced-double", "double hashing with the growing step of Dillinger and Manolios"),
+    design: |order| design::<true>(order, Floors::NONE),
 };
 
-/// Steps through an array of this many bits. A growing step adds (i³ − i)/6 to probe i.
-#[derive(Clone, Copy)]
-struct Stepping<const GROWING: bool>(u64);
+/// A 32-bit hash has no second half to give h2. Real code runs it again under another seed, or,
+/// if it has no seed, rotates it.
+fn design<const GROWING: bool>(order: &Order, floors: Floors) -> Designed {
+    let is_rerun = order.hash.bits == 32 && order.hash.seeded;
+    let hash = if is_rerun { order.hash.twice() } else { order.hash };
+    let recipe = Recipe::new(|site| {
+        let (m, turn) = (site.shape.m, if site.hash.bits == 32 { 16 } else { 0 });
+        by_index!(site, m, index => site.scattered(Stepping::<_, GROWING> { m, index, turn }))
+    });
+    Recipe { floors, ..recipe }.design(&Order { hash, ..order.clone() })
+}
 
-impl<const GROWING: bool> Scheme for Stepping<GROWING> {
+/// Steps through the array. A growing step adds (i³ − i)/6 to probe i.
+#[derive(Clone, Copy)]
+struct Stepping<I, const GROWING: bool> {
+    m: u64,
+    index: I,
+    /// The rotation that makes h2 of the digest's second half.
+    turn: u32,
+}
+
+impl<I: Index, const GROWING: bool> Scheme for Stepping<I, GROWING> {
     const STRIDED: bool = true;
 
     #[inline(always)]
-    fn start(&self, digest: Digest, scale: impl Scale) -> Cursor {
-        Cursor { value: scale(digest.first, self.0), stride: scale(digest.second, self.0) }
+    fn start(&self, Digest { first, second }: Digest, scale: impl Scale) -> Cursor {
+        let second = second.rotate_left(self.turn);
+        Cursor { value: self.index.of(first, scale), stride: self.index.of(second, scale) }
     }
 
     #[inline(always)]
     fn position(&self, cursor: &mut Cursor, round: u32, _scale: impl Scale) -> u64 {
-        let wrap = |sum: u64| sum.min(sum.wrapping_sub(self.0));
+        let wrap = |sum: u64| sum.min(sum.wrapping_sub(self.m));
         let position = cursor.value;
         cursor.value = wrap(position + cursor.stride);
         if GROWING {
-            cursor.stride = wrap(cursor.stride + u64::from(round + 1) % self.0.max(1));
+            cursor.stride = wrap(cursor.stride + u64::from(round + 1) % self.m.max(1));
         }
         position
     }

@@ -1,13 +1,16 @@
 //! Binary fuse filters: smaller than any Bloom filter, but built once from the whole set.
 
-use std::sync::OnceLock;
+use std::marker::PhantomData;
+use std::sync::Arc;
 
-use libm::{floor, log, round};
+use bloomlab_theory::Rate;
+use libm::{exp2, floor, log, round};
 
-use crate::{
-    BitArray, Builtin, Digest, Digests, Erasing, Error, Geometry, Hashed, Info, Layout, Model,
-    Request, Shape, Sizes, SizingError,
-};
+use super::prelude::*;
+use crate::traits::tally;
+
+/// The digests, and the construction's own tables.
+const BUILD_BYTES_PER_KEY: u64 = 48;
 
 pub(super) const FUSE8: Builtin = backend::<xorf::BinaryFuse8, 8>(
     "fuse8",
@@ -23,105 +26,103 @@ trait Table: xorf::Filter<u64> + for<'a> TryFrom<&'a [u64]> + Send + Sync + 'sta
 impl Table for xorf::BinaryFuse8 {}
 impl Table for xorf::BinaryFuse16 {}
 
-const fn backend<T: Table, const BITS: u32>(name: &'static str, about: &'static str) -> Builtin {
+const fn backend<T: Table, const BITS: u64>(name: &'static str, about: &'static str) -> Builtin {
     Builtin {
         info: Info {
             sizes: Sizes::Fixed,
             erasing: Erasing::Unsupported,
-            // The digests, a sorted copy, and the construction's own tables.
-            build_bytes_per_key: 48,
+            is_static: true,
+            is_advised: true,
             ..Info::new(name, about)
         },
-        geometry: Geometry {
-            model: |_| Model::Fingerprint { bits: BITS },
-            ..Geometry::WHOLE_ARRAY
-        },
-        sizing: Some(|request: Request| {
-            Ok(Shape { m: fingerprints(request.n)? * u64::from(BITS), k: 3 })
-        }),
-        build: |spec| {
-            let digests = Vec::with_capacity(spec.request.n as usize);
-            Ok(Hashed::boxed(spec.hasher(), Fuse::<T> { digests, table: OnceLock::new() }))
+        design: |order| {
+            // `xorf` indexes its table with 32 bits.
+            if order.n > 3_500_000_000 {
+                return Err(SizingError::TooLarge.into());
+            }
+            Ok(Arc::new(Fuse::<T> { bits: BITS, hash: order.hash, table: PhantomData }))
         },
     }
 }
 
 /// The length of the table for `n` keys, by the rule of Graf and Lemire that `xorf` follows.
-fn fingerprints(n: u64) -> Result<u64, SizingError> {
-    // `xorf` indexes its table with 32 bits.
-    if n > 3_500_000_000 {
-        return Err(SizingError::TooLarge);
-    }
+fn fingerprints(n: u64) -> u64 {
     let keys = n.max(1) as f64;
     let segment = 1 << (floor(log(keys) / log(3.33) + 2.25) as u32).min(18);
     let slack = (0.875 + 0.25 * log(1e6) / log(keys)).max(1.125);
     let slots = if n > 1 { round(keys * slack) as u64 } else { 0 };
-    Ok(slots.div_ceil(segment).max(3) * segment)
+    slots.div_ceil(segment).max(3) * segment
 }
 
-/// Collects digests, and builds the table at the first lookup after an insert.
+/// The design. A table is made for the keys that it gets, so a capacity means nothing to it.
 struct Fuse<T> {
+    bits: u64,
+    hash: Hash,
+    table: PhantomData<T>,
+}
+
+impl<T: Table> Design for Fuse<T> {
+    fn model(&self) -> &'static str {
+        "fingerprint"
+    }
+
+    fn hash(&self) -> Option<Hash> {
+        Some(self.hash)
+    }
+
+    fn memory(&self, n: u64) -> u64 {
+        fingerprints(n) * self.bits
+    }
+
+    fn rate(&self, n: u64) -> Rate {
+        Rate::with_hash_bits(exp2(-(self.bits as f64)), n, self.hash.bits.min(64).into())
+    }
+
+    fn footprint(&self, n: u64) -> u64 {
+        self.memory(n) / 8 + n * BUILD_BYTES_PER_KEY
+    }
+
+    fn builder(&self, job: Job) -> Result<Box<dyn Builder>, Error> {
+        let digests = Vec::with_capacity(job.keys as usize);
+        Ok(Box::new(Gathering::<T> { digests, bits: self.bits, table: PhantomData }))
+    }
+}
+
+struct Gathering<T> {
     digests: Vec<u64>,
-    table: OnceLock<Option<T>>,
+    bits: u64,
+    table: PhantomData<T>,
 }
 
-impl<T: Table> Fuse<T> {
-    fn table(&self) -> Option<&T> {
-        let build = || {
-            // Construction fails on repeats, which a narrow hash produces.
-            let mut distinct = self.digests.clone();
-            distinct.sort_unstable();
-            distinct.dedup();
-            if distinct.is_empty() { None } else { T::try_from(&distinct).ok() }
-        };
-        self.table.get_or_init(build).as_ref()
+impl<T: Table> Builder for Gathering<T> {
+    fn add(&mut self, batch: Batch, _refused: &mut Vec<usize>) -> Result<(), Error> {
+        self.digests.extend(batch.digests.first);
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<Box<dyn Query>, Error> {
+        // Construction fails on repeats, which a narrow hash produces.
+        self.digests.sort_unstable();
+        self.digests.dedup();
+        let table = (!self.digests.is_empty()).then(|| T::try_from(&self.digests)).transpose();
+        Ok(Box::new(Solved { table: table.map_err(|_| Error::NoSolution)?, bits: self.bits }))
     }
 }
 
-impl<T: Table> Layout for Fuse<T> {
-    /// Always says "absent": finding out would mean a new table for every key.
-    fn insert(&mut self, digest: Digest) -> bool {
-        self.insert_batch(Digests { first: &[digest.first], second: &[] });
-        false
+/// No keys make no table.
+struct Solved<T> {
+    table: Option<T>,
+    bits: u64,
+}
+
+impl<T: Table> Query for Solved<T> {
+    fn lookup(&self, batch: Batch, answers: Option<&mut [bool]>) -> Result<u64, Error> {
+        let has = |digest| self.table.as_ref().is_some_and(|table| table.contains(digest));
+        Ok(tally(batch.digests.first.iter().map(has), answers))
     }
 
-    fn contains(&self, digest: Digest) -> bool {
-        self.table().is_some_and(|table| table.contains(&digest.first))
-    }
-
-    fn insert_batch(&mut self, digests: Digests) {
-        self.digests.extend(digests.first);
-        self.table.take();
-    }
-
-    fn lookup(&self, digests: Digests, answers: Option<&mut [bool]>) -> u64 {
-        let table = self.table();
-        let found =
-            digests.first.iter().map(|digest| table.is_some_and(|table| table.contains(digest)));
-        match answers {
-            None => found.map(u64::from).sum(),
-            Some(answers) => {
-                answers.iter_mut().zip(found).for_each(|(answer, found)| *answer = found);
-                answers.iter().map(|&answer| u64::from(answer)).sum()
-            }
-        }
-    }
-
-    fn erase(&mut self, _digest: Digest) -> bool {
-        false
-    }
-
-    fn bits(&self) -> Option<&BitArray> {
-        None
-    }
-
-    fn status(&self) -> Result<(), Error> {
-        match self.table.get() {
-            Some(None) if !self.digests.is_empty() => {
-                Err(Error::Failed("no fuse table fits these keys".into()))
-            }
-            _ => Ok(()),
-        }
+    fn memory(&self) -> u64 {
+        self.table.as_ref().map_or(0, |table| table.len() as u64 * self.bits)
     }
 }
 
@@ -133,7 +134,7 @@ mod tests {
     fn the_predicted_size_is_the_built_size() {
         for n in (1..200).chain([1000, 11_500, 100_000, 1_200_000]) {
             let built = xorf::BinaryFuse8::try_from((0..n).collect::<Vec<u64>>()).unwrap();
-            assert_eq!(super::fingerprints(n), Ok(built.len() as u64), "n = {n}");
+            assert_eq!(super::fingerprints(n), built.len() as u64, "n = {n}");
         }
     }
 }

@@ -3,49 +3,53 @@
 use bloomlab_keys::Keys;
 use fearless_simd::Simd;
 
-use crate::engine::{Cursor, KeyScatter, KeyScheme, MULTIPLIERS, Scale, Scheme};
-use crate::hash::mix64;
-use crate::{Builtin, Geometry, Hasher, Hashing, Info};
+use super::prelude::*;
+use crate::engine::{KeyScheme, MULTIPLIERS};
+use crate::hash::{Hasher, mix64};
 
 pub(super) const BACKEND: Builtin = Builtin {
     info: Info {
-        hashing: Hashing::ChosenPerProbe,
-        ..Info::new("independent", "the control: k independently seeded runs of the hash")
+        hashing: RECIPE.hashing,
+        ..layout("independent", "the control: k independently seeded runs of the hash")
     },
-    geometry: Geometry::WHOLE_ARRAY,
-    sizing: None,
-    build: |spec| {
-        let hasher = |offset: &u64| {
-            Hasher::new(spec.hash, mix64(spec.seed.wrapping_add(*offset)), spec.simd)
-        };
-        let hashers = MULTIPLIERS[..spec.shape.k as usize].iter().map(hasher).collect();
-        KeyScatter::filter(Reseeded { hashers, m: spec.shape.m }, spec.shape, spec.simd)
-    },
+    design: |order| RECIPE.design(order),
 };
 
-struct Reseeded {
+const RECIPE: Recipe = Recipe {
+    hashing: Hashing::ChosenPerProbe,
+    floors: Floors::NONE,
+    ..Recipe::new(|site| {
+        let Job { seed, simd, .. } = site.job;
+        let hasher = |&offset| Hasher::new(site.hash, mix64(seed.wrapping_add(offset)), simd);
+        let hashers = MULTIPLIERS[..site.shape.k as usize].iter().map(hasher).collect();
+        by_index!(site, site.shape.m, index => site.scattered_by_key(Reseeded { hashers, index }))
+    })
+};
+
+#[derive(Clone)]
+struct Reseeded<I> {
     hashers: Vec<Hasher>,
-    m: u64,
+    index: I,
 }
 
-impl KeyScheme for Reseeded {
+impl<I: Index> KeyScheme for Reseeded<I> {
     fn over<'a>(&'a self, keys: Keys<'a>) -> impl Scheme + 'a {
         OfKeys { rule: self, keys }
     }
 }
 
 #[derive(Clone, Copy)]
-struct OfKeys<'a> {
-    rule: &'a Reseeded,
+struct OfKeys<'a, I> {
+    rule: &'a Reseeded<I>,
     keys: Keys<'a>,
 }
 
-impl Scheme for OfKeys<'_> {
+impl<I: Index> Scheme for OfKeys<'_, I> {
     const READS_KEYS: bool = true;
 
     /// An integer travels in the cursor itself, so that survivors can be hashed as a batch.
     #[inline(always)]
-    fn start(&self, index: crate::Digest, _scale: impl Scale) -> Cursor {
+    fn start(&self, index: Digest, _scale: impl Scale) -> Cursor {
         Cursor {
             value: self.keys.as_ints().map_or(index.first, |ints| ints[index.first as usize]),
             stride: 0,
@@ -58,7 +62,7 @@ impl Scheme for OfKeys<'_> {
             Keys::Bytes(keys) => keys.get(cursor.value as usize).into(),
             _ => cursor.value.into(),
         };
-        scale(self.rule.hashers[round as usize].digest(key).first, self.rule.m)
+        self.rule.index.of(self.rule.hashers[round as usize].digest(key).first, scale)
     }
 
     #[inline(always)]
@@ -69,7 +73,7 @@ impl Scheme for OfKeys<'_> {
         round: u32,
         scale: impl Scale,
     ) {
-        let (hasher, m) = (&self.rule.hashers[round as usize], self.rule.m);
+        let (hasher, reduce) = (&self.rule.hashers[round as usize], self.rule.index);
         match self.keys {
             Keys::Bytes(keys) => {
                 for (&index, digest) in values.iter().zip(&mut *positions) {
@@ -79,7 +83,7 @@ impl Scheme for OfKeys<'_> {
             _ => hasher.digest_batch(Keys::Unsigned(values), positions, &mut []),
         }
         for position in positions {
-            *position = scale(*position, m);
+            *position = reduce.of(*position, scale);
         }
     }
 }

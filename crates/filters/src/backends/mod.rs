@@ -8,6 +8,7 @@ mod fuse;
 mod independent;
 mod masked_multiply;
 mod partitioned;
+mod prelude;
 mod production;
 mod register_blocked;
 mod seeded_string;
@@ -19,7 +20,7 @@ pub use counting::CountingFilter;
 pub use simd_blocked::SimdBlockedFilter;
 pub use standard::StandardFilter;
 
-use crate::Builtin;
+use crate::design::Builtin;
 
 /// Every built-in backend.
 pub static BACKENDS: &[Builtin] = &[
@@ -42,8 +43,8 @@ pub static BACKENDS: &[Builtin] = &[
     production::guava::BACKEND,
     production::spark::V2,
     production::spark::V1,
-    production::parquet::JAVA,
-    production::parquet::ARROW,
+    production::parquet::BACKEND,
+    production::parquet_arrow::BACKEND,
     production::leveldb::BACKEND,
     production::rocksdb::CURRENT,
     production::rocksdb::LEGACY,

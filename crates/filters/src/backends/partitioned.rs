@@ -1,25 +1,29 @@
 //! k slices, with one bit of each key in each.
 
-use super::standard::Remixed;
-use crate::engine::{Cursor, Scale, Scatter, Scheme};
-use crate::{Builtin, Geometry, Info, Model};
+use super::prelude::*;
 
 pub(super) const BACKEND: Builtin = Builtin {
-    info: Info::new("partitioned", "k equal slices, with one bit in each"),
+    info: layout("partitioned", "k equal slices, with one bit in each"),
+    design: |order| RECIPE.design(order),
+};
+
+const RECIPE: Recipe = Recipe {
     geometry: Geometry { model: |_| Model::Partitioned, ..Geometry::WHOLE_ARRAY },
-    sizing: None,
-    build: |spec| {
-        let slice = Remixed { range: spec.shape.m / u64::from(spec.shape.k) };
-        Scatter::filter(Sliced(slice), spec.shape, spec.hasher())
-    },
+    ..Recipe::new(|site| {
+        let slice = site.shape.m / u64::from(site.shape.k);
+        by_index!(site, slice, index => site.scattered(Sliced { slice, index }))
+    })
 };
 
 #[derive(Clone, Copy)]
-struct Sliced(Remixed);
+struct Sliced<I> {
+    slice: u64,
+    index: I,
+}
 
-impl Scheme for Sliced {
+impl<I: Index> Scheme for Sliced<I> {
     #[inline(always)]
     fn position(&self, cursor: &mut Cursor, round: u32, scale: impl Scale) -> u64 {
-        u64::from(round) * self.0.range + self.0.position(cursor, round, scale)
+        u64::from(round) * self.slice + self.index.remixed(cursor.value, round, scale)
     }
 }

@@ -1,54 +1,38 @@
 //! All of a key's bits in one 64-bit word: one memory access, and the highest rate for its memory.
 
-use crate::bits::outgrows_cache;
-use crate::engine::{SALTS, scale};
-use crate::raw::prefetch;
-use crate::{
-    BitArray, Builtin, Digest, Digests, Geometry, Hashed, Info, Layout, Limits, Model, SimdLevel,
-};
-use bloomlab_simd::dispatch;
+use fearless_simd::Simd;
+
+use super::prelude::*;
+use crate::engine::{Block, Blocks, PRESENT, SALTS};
+use crate::raw::{outgrows_cache, prefetch};
 
 pub(super) const BACKEND: Builtin = Builtin {
     info: Info {
-        limits: Limits::BLOCKED,
-        ..Info::new("register-blocked", "k independent bits in one 64-bit word")
+        is_advised: true,
+        ..layout("register-blocked", "k independent bits in one 64-bit word")
     },
+    design: |order| RECIPE.design(order),
+};
+
+const RECIPE: Recipe = Recipe {
     geometry: Geometry { model: |_| Model::Blocked { block_bits: 64 }, ..Geometry::WHOLE_ARRAY },
-    sizing: None,
-    build: |spec| {
-        let words = Words {
-            count: spec.shape.m / 64,
-            salts: &SALTS[..spec.shape.k as usize],
-            simd: spec.simd,
-        };
-        Ok(Hashed::boxed(
-            spec.hasher(),
-            RegisterBlocked { bits: BitArray::new(spec.shape.m)?, words },
-        ))
-    },
+    floors: Floors::BLOCKED,
+    ..Recipe::new(|site| {
+        let (word, count) = (Word { salts: &SALTS[..site.shape.k as usize] }, site.shape.m / 64);
+        let layout = Blocks::new(word, site.pick(count), count, site.job.simd);
+        site.with(layout)
+    })
 };
 
 /// Keys whose masks are made together.
 const GROUP: usize = 64;
 
-struct RegisterBlocked {
-    bits: BitArray,
-    words: Words,
-}
-
 #[derive(Clone, Copy)]
-struct Words {
-    count: u64,
+struct Word {
     salts: &'static [u32],
-    simd: SimdLevel,
 }
 
-impl Words {
-    #[inline(always)]
-    fn index(self, digest: u64) -> usize {
-        scale(digest, self.count) as usize
-    }
-
+impl Word {
     #[inline(always)]
     fn masks<const N: usize>(self, digests: &[u64]) -> [u64; N] {
         let mut masks = [0; N];
@@ -60,70 +44,71 @@ impl Words {
         masks
     }
 
+    #[inline(always)]
+    fn mask(self, low: u32) -> u64 {
+        self.masks::<1>(&[low.into()])[0]
+    }
+
     /// The masks of a group of keys. Making them gives the group's words time to arrive.
-    fn prepare(self, array: &[u64], group: &[u64]) -> [u64; GROUP] {
+    #[inline(always)]
+    fn prepare(self, array: &[u64], starts: &[u64], group: &[u64]) -> [u64; GROUP] {
         if outgrows_cache(array) {
-            group.iter().for_each(|&digest| prefetch(array, self.index(digest)));
+            starts.iter().for_each(|&start| prefetch(array, start as usize / 2));
         }
         match <&[u64; GROUP]>::try_from(group) {
             // A known length keeps the masks in registers.
-            Ok(full) => dispatch!(self.simd, _simd => self.masks(full)),
+            Ok(full) => self.masks(full),
             Err(_) => self.masks(group),
         }
     }
 }
 
-impl RegisterBlocked {
-    fn place(&self, digest: Digest) -> (usize, u64) {
-        (self.words.index(digest.first), self.words.masks::<1>(&[digest.first])[0])
-    }
-}
-
-impl Layout for RegisterBlocked {
-    fn insert(&mut self, digest: Digest) -> bool {
-        let (index, mask) = self.place(digest);
-        let before = self.bits.words[index];
-        self.bits.words[index] |= mask;
-        before & mask == mask
+impl Block for Word {
+    #[inline(always)]
+    fn words(&self) -> u32 {
+        2
     }
 
-    fn contains(&self, digest: Digest) -> bool {
-        let (index, mask) = self.place(digest);
-        self.bits.words[index] & mask == mask
+    fn mark(&self, level: SimdLevel, words: &mut [u32], low: u32) -> bool {
+        let was_present = self.check(level, words, low);
+        bytemuck::cast_slice_mut::<_, u64>(words)[0] |= self.mask(low);
+        was_present
     }
 
-    fn insert_batch(&mut self, digests: Digests) {
-        let (words, array) = (self.words, &mut *self.bits.words);
-        for group in digests.first.chunks(GROUP) {
-            for (&digest, mask) in group.iter().zip(&words.prepare(array, group)) {
-                array[words.index(digest)] |= mask;
+    fn check(&self, _level: SimdLevel, words: &[u32], low: u32) -> bool {
+        self.mask(low) & !bytemuck::cast_slice::<_, u64>(words)[0] == 0
+    }
+
+    fn unmark(&self, words: &mut [u32], low: u32) {
+        bytemuck::cast_slice_mut::<_, u64>(words)[0] &= !self.mask(low);
+    }
+
+    #[inline(always)]
+    fn mark_all<S: Simd>(&self, _simd: S, words: &mut [u32], starts: &[u64], digests: &[u64]) {
+        let array: &mut [u64] = bytemuck::cast_slice_mut(words);
+        for (starts, group) in starts.chunks(GROUP).zip(digests.chunks(GROUP)) {
+            for (&start, mask) in starts.iter().zip(&self.prepare(array, starts, group)) {
+                array[start as usize / 2] |= mask;
             }
         }
     }
 
-    fn lookup(&self, digests: Digests, answers: Option<&mut [bool]>) -> u64 {
-        let (words, array) = (self.words, &*self.bits.words);
-        let mut answers = answers.map(|all| all.chunks_mut(GROUP));
-        let (mut present, mut unwanted) = (0, [false; GROUP]);
-        for group in digests.first.chunks(GROUP) {
-            let answers = answers.as_mut().and_then(Iterator::next).unwrap_or(&mut unwanted);
-            for ((&digest, &mask), answer) in
-                group.iter().zip(&words.prepare(array, group)).zip(answers)
-            {
-                *answer = array[words.index(digest)] & mask == mask;
-                present += u64::from(*answer);
+    #[inline(always)]
+    fn check_all<S: Simd>(
+        &self,
+        _simd: S,
+        words: &[u32],
+        starts: &[u64],
+        digests: &[u64],
+        found: &mut [u8],
+    ) {
+        let array: &[u64] = bytemuck::cast_slice(words);
+        let groups = starts.chunks(GROUP).zip(digests.chunks(GROUP));
+        for ((starts, group), found) in groups.zip(found.chunks_mut(GROUP)) {
+            let masks = self.prepare(array, starts, group);
+            for ((&start, &mask), found) in starts.iter().zip(&masks).zip(found) {
+                *found = PRESENT * u8::from(mask & !array[start as usize / 2] == 0);
             }
         }
-        present
-    }
-
-    fn erase(&mut self, digest: Digest) -> bool {
-        let (index, mask) = self.place(digest);
-        self.bits.words[index] &= !mask;
-        true
-    }
-
-    fn bits(&self) -> Option<&BitArray> {
-        Some(&self.bits)
     }
 }

@@ -5,33 +5,38 @@ use bloomlab_keys::Keys;
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 
-use crate::engine::{Cursor, KeyScatter, KeyScheme, Modulus, Scale, Scheme, primes_from};
+use super::prelude::*;
+use crate::engine::{KeyScheme, primes_from};
 use crate::hash::polynomial;
-use crate::{Builtin, Geometry, Hashing, Info, Limits};
 
 const BASES: [u32; 64] = primes_from(&[7, 11, 13, 31, 37, 61], 67);
 
 pub(super) const BACKEND: Builtin = Builtin {
     info: Info {
-        hashing: Hashing::Internal,
-        limits: Limits { reach: 1 << 32, ..Limits::NONE },
+        hashing: RECIPE.hashing,
+        accepts: Accepts::Text,
+        integers_as: KeyType::Text,
         ..Info::new(
             "seeded-string",
             "a tutorial's string filter: one 32-bit polynomial hash for each small seed",
         )
     },
-    geometry: Geometry::WHOLE_ARRAY,
-    sizing: None,
-    build: |spec| {
-        KeyScatter::filter(Polynomials(Modulus::new(spec.shape.m)), spec.shape, spec.simd)
-    },
+    design: |order| RECIPE.design(order),
 };
 
-struct Polynomials(Modulus);
+const RECIPE: Recipe = Recipe {
+    hashing: Hashing::Internal,
+    floors: Floors { reach: 1 << 32, ..Floors::NONE },
+    ..Recipe::new(|site| {
+        let polynomials = Polynomials(Modulo::new(site.shape.m));
+        site.scattered_by_key(polynomials)
+    })
+};
+
+#[derive(Clone)]
+struct Polynomials(Modulo);
 
 impl KeyScheme for Polynomials {
-    const READS_TEXT: bool = true;
-
     fn over<'a>(&'a self, keys: Keys<'a>) -> impl Scheme + 'a {
         OfKeys { keys, modulus: self.0 }
     }
@@ -40,7 +45,7 @@ impl KeyScheme for Polynomials {
 #[derive(Clone, Copy)]
 struct OfKeys<'a> {
     keys: Keys<'a>,
-    modulus: Modulus,
+    modulus: Modulo,
 }
 
 impl Scheme for OfKeys<'_> {

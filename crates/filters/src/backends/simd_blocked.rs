@@ -1,41 +1,46 @@
 //! The split-block filter, with blocks of 1 to 16 words.
 
-use crate::engine::{BlockChoice, SplitBlock};
-use crate::{Builtin, Error, Geometry, Hashed, Info, Limits, Model, Shape, SimdLevel, SoundLayout};
+use super::prelude::*;
+use crate::engine::{Blocks, Pick, SplitBlock};
+use crate::library::{Hashed, Offered};
 
 /// The fastest filter: one memory access for each key, for about 10% more memory at a rate of 1%.
-pub type SimdBlockedFilter = Hashed<SplitBlock>;
+pub type SimdBlockedFilter = Hashed<Blocks<SplitBlock>>;
 
 pub(super) const BACKEND: Builtin = Builtin {
     info: Info {
-        limits: Limits::BLOCKED,
-        ..Info::new("simd-blocked", "split-block: one bit in each of a block's k 32-bit words")
+        is_advised: true,
+        ..layout("simd-blocked", "split-block: one bit in each of a block's k 32-bit words")
     },
+    design: |order| RECIPE.design(order),
+};
+
+pub(super) const RECIPE: Recipe = Recipe {
     geometry: Geometry {
         model: |k| Model::SplitBlock { block_bits: 32 * u64::from(k) },
         cell_bits: 1,
         max_k: 16,
     },
-    sizing: None,
-    build: |spec| Ok(Hashed::boxed(spec.hasher(), SplitBlock::new(spec.shape, spec.simd)?)),
+    floors: Floors::BLOCKED,
+    ..Recipe::new(|site| {
+        let layout = blocks(site.shape, |count| site.pick(count), site.job.simd);
+        site.with(layout)
+    })
 };
 
-impl SoundLayout for SplitBlock {
-    const GEOMETRY: Geometry = BACKEND.geometry;
+pub(super) fn blocks(
+    Shape { m, k }: Shape,
+    pick: impl FnOnce(u64) -> Pick,
+    simd: SimdLevel,
+) -> Blocks<SplitBlock> {
+    let count = m / u64::from(32 * k);
+    Blocks::new(SplitBlock::new(k), pick(count), count, simd)
+}
 
-    fn new(shape: Shape, simd: SimdLevel) -> Result<Self, Error> {
-        Self::empty(shape, BlockChoice::AllBits, simd)
-    }
+impl Offered for Blocks<SplitBlock> {
+    const RECIPE: Recipe = RECIPE;
 
-    fn shape(&self) -> Shape {
-        Shape { m: self.bits.bit_len(), k: self.k() }
-    }
-
-    fn clear(&mut self) {
-        self.bits.reset();
-    }
-
-    fn absorb(&mut self, other: &Self) {
-        self.bits.union(&other.bits);
+    fn new(shape: Shape, simd: SimdLevel) -> Self {
+        blocks(shape, |_| Pick::ALL_BITS, simd)
     }
 }

@@ -1,48 +1,38 @@
 //! The classic Bloom filter, from one hash.
 
-use crate::engine::{Cursor, MULTIPLIERS, Scale, Scatter, Scheme};
-use crate::{Builtin, Error, Geometry, Hashed, Info, Shape, SimdLevel, SoundLayout};
+use super::prelude::*;
+use crate::engine::{Rounds, Scaled};
+use crate::library::{Hashed, Offered};
 
 /// The classic Bloom filter: the lowest rate for its memory, at k memory accesses for each insert.
-pub type StandardFilter = Hashed<Scatter<Remixed>>;
+pub type StandardFilter = Hashed<Rounds<Remixed<Scaled>>>;
 
 pub(super) const BACKEND: Builtin = Builtin {
-    info: Info::new("standard", "one hash, remixed for each probe, over the whole array"),
-    geometry: Geometry::WHOLE_ARRAY,
-    sizing: None,
-    build: |spec| Scatter::filter(Remixed { range: spec.shape.m }, spec.shape, spec.hasher()),
+    info: Info {
+        is_advised: true,
+        ..layout("standard", "one hash, remixed for each probe, over the whole array")
+    },
+    design: |order| RECIPE.design(order),
 };
 
-/// Probe i is the digest times the i-th odd multiplier, scaled into the range.
-#[derive(Clone, Copy)]
-pub struct Remixed {
-    pub(super) range: u64,
-}
+const RECIPE: Recipe =
+    Recipe::new(|site| by_index!(site, site.shape.m, index => site.scattered(Remixed(index))));
 
-impl Scheme for Remixed {
+/// Probe i is the index of the digest times the i-th odd multiplier.
+#[derive(Clone, Copy)]
+pub struct Remixed<I>(pub(crate) I);
+
+impl<I: Index> Scheme for Remixed<I> {
     #[inline(always)]
     fn position(&self, cursor: &mut Cursor, round: u32, scale: impl Scale) -> u64 {
-        let multiplier = MULTIPLIERS[round as usize % MULTIPLIERS.len()];
-        scale(cursor.value.wrapping_mul(multiplier), self.range)
+        self.0.remixed(cursor.value, round, scale)
     }
 }
 
-impl SoundLayout for Scatter<Remixed> {
-    const GEOMETRY: Geometry = BACKEND.geometry;
+impl Offered for Rounds<Remixed<Scaled>> {
+    const RECIPE: Recipe = RECIPE;
 
-    fn new(shape: Shape, simd: SimdLevel) -> Result<Self, Error> {
-        Self::empty(Remixed { range: shape.m }, shape, simd)
-    }
-
-    fn shape(&self) -> Shape {
-        Shape { m: self.rounds.m, k: self.rounds.k }
-    }
-
-    fn clear(&mut self) {
-        self.bits.reset();
-    }
-
-    fn absorb(&mut self, other: &Self) {
-        self.bits.union(&other.bits);
+    fn new(shape: Shape, simd: SimdLevel) -> Self {
+        Rounds::new(Remixed(Scaled(shape.m)), shape, simd)
     }
 }

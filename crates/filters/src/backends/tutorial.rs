@@ -1,20 +1,17 @@
 //! The integer tutorial's bitmap and filter as published, bugs included.
 
-use bloomlab_keys::Key;
-
 use super::bitmap;
-use crate::hash::Identity;
-use crate::{
-    BitArray, Builtin, Erasing, Error, Filter, Geometry, Hash, Hasher, Hashing, Info, Shape, Spec,
-};
+use super::prelude::*;
 
 pub(super) const BITMAP: Builtin = Builtin {
     info: info(
         "tutorial-bitmap",
         "a tutorial's bitmap as published: a shift that is off by one loses keys",
     ),
-    build: |spec| Published::filter(spec, |key| [key]),
-    ..bitmap::BACKEND
+    design: |order| {
+        let recipe = Recipe { lay_out: |site| site.with(Published(|key| [key])), ..bitmap::RECIPE };
+        recipe.shaped(order, bitmap::SHAPE)
+    },
 };
 
 pub(super) const INT: Builtin = Builtin {
@@ -22,16 +19,17 @@ pub(super) const INT: Builtin = Builtin {
         "tutorial-int",
         "a tutorial's integer filter as published: it masks where it meant to multiply",
     ),
-    geometry: Geometry::WHOLE_ARRAY,
-    sizing: Some(|_| Ok(Shape { m: 1 << 32, k: 3 })),
-    build: |spec| Published::filter(spec, masked),
+    design: |order| {
+        let recipe = Recipe::new(|site| site.with(Published(masked)));
+        Recipe { hashing: bitmap::RECIPE.hashing, ..recipe }.shaped(order, Shape { k: 3, ..bitmap::SHAPE })
+    },
 };
 
 const fn info(name: &'static str, about: &'static str) -> Info {
     Info {
         name,
         about,
-        hashing: Hashing::Internal,
+        is_advised: false,
         erasing: Erasing::Unsupported,
         ..bitmap::BACKEND.info
     }
@@ -43,40 +41,32 @@ fn masked(key: i32) -> [i32; 3] {
 }
 
 /// The published bitmap, holding each of a key's `N` hashes.
-struct Published<const N: usize> {
-    bits: BitArray,
-    identity: Hasher,
-    hashes: fn(i32) -> [i32; N],
-}
+#[derive(Clone)]
+struct Published<const N: usize>(fn(i32) -> [i32; N]);
 
 impl<const N: usize> Published<N> {
-    fn filter(spec: &Spec, hashes: fn(i32) -> [i32; N]) -> Result<Box<dyn Filter>, Error> {
-        let identity = spec.own_hasher(Hash::of::<Identity>());
-        Ok(Box::new(Self { bits: BitArray::new(spec.shape.m)?, identity, hashes }))
-    }
-
     /// The tutorial shifts by one too few, so the first bit of each byte has nowhere to go.
-    fn positions(&self, key: Key) -> [Option<u64>; N] {
-        (self.hashes)(self.identity.digest(key).first as i32).map(|hash| {
+    fn positions(&self, item: Item) -> impl Iterator<Item = Option<u64>> {
+        (self.0)(item.digest.first as i32).into_iter().map(|hash| {
             let index = (i64::from(hash) + (1 << 31)) as u64;
             (!index.is_multiple_of(8)).then(|| index - 1)
         })
     }
 }
 
-impl<const N: usize> Filter for Published<N> {
-    fn insert(&mut self, key: Key) -> bool {
-        let present = self.contains(key);
-        self.positions(key).into_iter().flatten().for_each(|position| self.bits.set(position));
-        present
+impl<const N: usize> Layout for Published<N> {
+    fn mark(&self, bits: &mut BitArray, item: Item) -> bool {
+        let was_present = self.check(bits, item);
+        self.positions(item).flatten().for_each(|position| bits.set(position));
+        was_present
     }
 
-    fn contains(&self, key: Key) -> bool {
-        self.positions(key).into_iter().all(|position| position.is_some_and(|at| self.bits.get(at)))
+    fn check(&self, bits: &BitArray, item: Item) -> bool {
+        self.positions(item).all(|position| position.is_some_and(|at| bits.get(at)))
     }
 
-    fn bits(&self) -> Option<&BitArray> {
-        Some(&self.bits)
+    fn unmark(&self, bits: &mut BitArray, item: Item) {
+        self.positions(item).flatten().for_each(|position| bits.clear(position));
     }
 }
 

@@ -45,23 +45,76 @@ pub(super) fn scale_narrow(digest: u64, range: u64) -> u64 {
     (digest >> 32).wrapping_mul(range).wrapping_add(low >> 32) >> 32
 }
 
-/// A remainder by multiplication, several times faster than the division instruction.
-#[derive(Clone, Copy)]
-pub(crate) struct Modulus {
-    divisor: u64,
-    reciprocal: u64,
+/// [`scale`], or an equal function that vectorises. Its range is at most the filter's size.
+pub(crate) trait Scale: Fn(u64, u64) -> u64 + Copy {}
+impl<F: Fn(u64, u64) -> u64 + Copy> Scale for F {}
+
+/// A way from a digest to a number below some range.
+pub(crate) trait Index: Copy + Send + Sync + 'static {
+    /// The index of a digest as the hash left it.
+    fn of(self, digest: u64, scale: impl Scale) -> u64;
+
+    /// The index of probe `round`, of several that one digest gives.
+    fn remixed(self, digest: u64, round: u32, scale: impl Scale) -> u64;
 }
 
-impl Modulus {
+/// By the high bits, into this range.
+#[derive(Clone, Copy)]
+pub struct Scaled(pub(crate) u64);
+
+impl Index for Scaled {
+    #[inline(always)]
+    fn of(self, digest: u64, scale: impl Scale) -> u64 {
+        scale(digest, self.0)
+    }
+
+    #[inline(always)]
+    fn remixed(self, digest: u64, round: u32, scale: impl Scale) -> u64 {
+        scale(digest.wrapping_mul(MULTIPLIERS[round as usize % MULTIPLIERS.len()]), self.0)
+    }
+}
+
+/// A remainder by multiplication, several times faster than the division instruction.
+#[derive(Clone, Copy)]
+pub(crate) struct Modulo {
+    divisor: u64,
+    reciprocal: u64,
+    /// The bits of a value that count.
+    mask: u64,
+}
+
+impl Modulo {
     pub(crate) fn new(divisor: u64) -> Self {
-        Self { divisor, reciprocal: u64::MAX / divisor }
+        Self { divisor, reciprocal: u64::MAX / divisor, mask: u64::MAX }
+    }
+
+    /// The same, of only the low `bits` bits of a value.
+    pub(crate) fn of_low(self, bits: u32) -> Self {
+        Self { mask: u64::MAX >> (64 - bits.min(64)), ..self }
     }
 
     #[inline(always)]
     pub(crate) fn reduce(self, value: u64) -> u64 {
+        let value = value & self.mask;
         // The estimated quotient is exact or one short.
         let rest = value - scale(value, self.reciprocal) * self.divisor;
         rest.min(rest.wrapping_sub(self.divisor))
+    }
+}
+
+impl Index for Modulo {
+    #[inline(always)]
+    fn of(self, digest: u64, _scale: impl Scale) -> u64 {
+        self.reduce(digest)
+    }
+
+    /// A product's low bits follow from the digest's low bits alone. Under a mask all k probes would
+    /// then rest on the same few, and fail the best hash; so later probes swap the product's halves.
+    #[inline(always)]
+    fn remixed(self, digest: u64, round: u32, _scale: impl Scale) -> u64 {
+        let multiplier = MULTIPLIERS[round as usize % MULTIPLIERS.len()];
+        let product = (digest & self.mask).wrapping_mul(multiplier);
+        self.of_low(64).reduce(product.rotate_left(if round == 0 { 0 } else { 32 }))
     }
 }
 
@@ -97,7 +150,7 @@ mod tests {
         fn shortcuts_equal_the_plain_arithmetic(value: u64, range: u64, shift in 0..64u32) {
             let range = (range >> shift).max(1);
             for value in [value, u64::MAX, range - 1, range] {
-                prop_assert_eq!(Modulus::new(range).reduce(value), value % range);
+                prop_assert_eq!(Modulo::new(range).reduce(value), value % range);
                 prop_assert_eq!(scale_narrow(value, range >> 32), scale(value, range >> 32));
             }
         }

@@ -5,13 +5,36 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::LONG_CHUNK;
-use crate::bits::outgrows_cache;
-use crate::raw::prefetch;
+use crate::hash::Digests;
+use crate::raw::{CACHED_BYTES, PREFETCH_AHEAD, outgrows_cache, prefetch};
 
-/// How many accesses ahead to prefetch, in arrays that have outgrown the cache. In main memory,
-/// 64 took a quarter longer than 128, and beyond this nothing more is gained.
-pub(crate) const PREFETCH_AHEAD: usize = 192;
+/// Digests handled in one pass over a cached filter: the pass's own arrays stay in the first-level cache.
+pub(crate) const CHUNK: usize = 1024;
+
+/// The same for a larger filter. Each pass starts with a wait for memory, so passes are longer.
+pub(crate) const LONG_CHUNK: usize = 8192;
+
+/// The length of a pass over a filter of this size.
+pub(crate) fn chunk_len(bytes: usize) -> usize {
+    if bytes > CACHED_BYTES { LONG_CHUNK } else { CHUNK }
+}
+
+/// Runs `lookup` on each chunk with its share of the answers, and adds up the counts.
+#[inline(always)]
+pub(super) fn lookup_in_chunks(
+    digests: Digests,
+    size: usize,
+    mut answers: Option<&mut [bool]>,
+    mut lookup: impl FnMut(Digests, Option<&mut [bool]>) -> usize,
+) -> u64 {
+    let mut present = 0;
+    for (number, chunk) in digests.chunks(size).enumerate() {
+        let answers =
+            answers.as_deref_mut().map(|all| &mut all[number * size..][..chunk.first.len()]);
+        present += lookup(chunk, answers) as u64;
+    }
+    present
+}
 
 /// How far ahead positions are made for a cached array: enough for their multiplies to finish.
 const MAKE_AHEAD: usize = 32;

@@ -5,18 +5,14 @@
 
 use std::ops::Range;
 
+use bloomlab_theory::Shape;
 use fearless_simd::Simd;
 
-use super::arithmetic::{scale, scale_narrow};
-use super::kernels::{self, Make, SCRATCH, Scratch, already_made, keep_within};
-use super::{CHUNK, LONG_CHUNK, chunk_len, lookup_in_chunks};
-use crate::bits::Window;
-use crate::{BitArray, Digest, Digests, SimdLevel};
-use bloomlab_simd::dispatch;
-
-/// [`scale`], or an equal function that vectorises. Its range is at most the filter's size.
-pub(crate) trait Scale: Fn(u64, u64) -> u64 + Copy {}
-impl<F: Fn(u64, u64) -> u64 + Copy> Scale for F {}
+use super::arithmetic::{Scale, scale, scale_narrow};
+use super::kernels::{self, CHUNK, LONG_CHUNK, Make, SCRATCH, Scratch, already_made, chunk_len, keep_within, lookup_in_chunks};
+use crate::bits::{BitArray, Window};
+use crate::hash::{Digest, Digests};
+use bloomlab_simd::{SimdLevel, dispatch};
 
 /// What a key carries from one probe to the next.
 #[derive(Clone, Copy)]
@@ -66,15 +62,20 @@ pub(crate) trait Scheme: Copy + Send + Sync {
 
 /// A scheme run for k rounds.
 #[derive(Clone, Copy)]
-pub(crate) struct Rounds<P> {
-    pub scheme: P,
-    pub k: u32,
+pub struct Rounds<P> {
+    scheme: P,
+    k: u32,
     /// The filter's size in bits.
-    pub m: u64,
-    pub simd: SimdLevel,
+    m: u64,
+    simd: SimdLevel,
 }
 
+#[expect(private_bounds, reason = "the type is public only to be named by aliases")]
 impl<P: Scheme> Rounds<P> {
+    pub(crate) fn new(scheme: P, Shape { m, k }: Shape, simd: SimdLevel) -> Self {
+        Self { scheme, k, m, simd }
+    }
+
     /// One key's positions.
     #[inline(always)]
     pub(crate) fn of(&self, digest: Digest) -> impl Iterator<Item = u64> + use<P> {
@@ -112,7 +113,7 @@ impl<P: Scheme> Rounds<P> {
     }
 
     pub(crate) fn set_bits(&self, window: &mut Window, digests: Digests) {
-        self.for_each_round(digests, chunk_len(window.words), |scratch, round, len| {
+        self.for_each_round(digests, chunk_len(size_of_val(window.words)), |scratch, round, len| {
             if window.is_whole && self.is_made_in_step() {
                 let (scheme, words) = (self.scheme, &mut *window.words);
                 dispatch!(self.simd, simd => kernels::set_bits(words, scratch, len, maker(simd, scheme, round, scale_narrow)));
@@ -130,7 +131,7 @@ impl<P: Scheme> Rounds<P> {
         answers: Option<&mut [bool]>,
     ) -> u64 {
         SCRATCH.with_borrow_mut(|scratch| {
-            lookup_in_chunks(digests, chunk_len(&bits.words), answers, |chunk, answers| {
+            lookup_in_chunks(digests, chunk_len(bits.as_bytes().len()), answers, |chunk, answers| {
                 self.lookup_chunk(&bits.words, scratch, chunk, answers)
             })
         })

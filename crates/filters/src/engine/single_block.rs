@@ -7,8 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
 use super::arithmetic::SALTS;
-use crate::SimdLevel;
-use bloomlab_simd::dispatch;
+use bloomlab_simd::{SimdLevel, dispatch};
 
 /// Which words of the widest block a filter's blocks have.
 #[derive(Clone, Copy)]
@@ -29,7 +28,7 @@ impl Lanes {
     }
 
     #[inline(always)]
-    fn test<S: Simd>(&self, simd: S, block: &[u32; 16], low: u32) -> bool {
+    pub(super) fn test<S: Simd>(&self, simd: S, block: &[u32; 16], low: u32) -> bool {
         let mut missing = self.mask(simd, low, 0) & !u32x8::from_slice(simd, &block[..8]);
         if self.bits[8] != 0 {
             missing |= self.mask(simd, low, 8) & !u32x8::from_slice(simd, &block[8..]);

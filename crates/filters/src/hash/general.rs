@@ -1,6 +1,6 @@
 //! Seeded general-purpose hashes.
 
-use super::{Algorithm, Digest};
+use super::algorithm::{Algorithm, Digest, little_endian};
 
 pub(crate) struct SeaHash;
 
@@ -53,6 +53,55 @@ impl Algorithm for RapidHash {
     fn bytes(seed: u64, key: &[u8]) -> Digest {
         use rapidhash::v3::{RapidSecrets, rapidhash_v3_inline};
         Digest::of_64(rapidhash_v3_inline::<true, false, false>(key, &RapidSecrets::seed_cpp(seed)))
+    }
+}
+
+pub(crate) struct WyHash;
+
+impl Algorithm for WyHash {
+    const NAME: &str = "wyhash";
+    const ABOUT: &str = "wyhash, final version 3, which rapidhash descends from";
+
+    #[inline(always)]
+    fn bytes(seed: u64, key: &[u8]) -> Digest {
+        const STANDARD_SECRET: [u64; 4] =
+            [0xa0761d6478bd642f, 0xe7037ed1a0b428db, 0x8ebc6af09c88c6e3, 0x589965cc75374cc3];
+        Digest::of_64(wyhash::final3::wyhash(key, seed, STANDARD_SECRET))
+    }
+}
+
+pub(crate) struct CityHash64;
+
+impl Algorithm for CityHash64 {
+    const NAME: &str = "cityhash64";
+    const ABOUT: &str = "CityHash64 1.1, which mixes its seed in last";
+
+    #[inline(always)]
+    fn bytes(seed: u64, key: &[u8]) -> Digest {
+        Digest::of_64(cityhasher::hash_with_seed(key, seed))
+    }
+}
+
+pub(crate) struct Murmur64;
+
+impl Murmur64 {
+    pub(crate) const FACTOR: u64 = 0xc6a4a7935bd1e995;
+}
+
+impl Algorithm for Murmur64 {
+    const NAME: &str = "murmur2-64";
+    const ABOUT: &str = "MurmurHash64A, the hash of RedisBloom and of libstdc++'s strings";
+
+    #[inline(always)]
+    fn bytes(seed: u64, key: &[u8]) -> Digest {
+        let times = |value: u64| value.wrapping_mul(Self::FACTOR);
+        let fold = |value: u64| value ^ value >> 47;
+        let absorb = |hash: u64, word: u64| times(hash ^ word);
+        let (words, tail) = key.as_chunks();
+        let mixed = words.iter().map(|&word| times(fold(times(u64::from_le_bytes(word)))));
+        let hash = mixed.fold(seed ^ times(key.len() as u64), absorb);
+        let hash = if tail.is_empty() { hash } else { absorb(hash, little_endian(tail)) };
+        Digest::of_64(fold(times(fold(hash))))
     }
 }
 

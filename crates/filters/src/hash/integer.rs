@@ -1,6 +1,6 @@
 //! Hashes of 64-bit integers.
 
-use super::{Algorithm, Digest, Input, little_endian};
+use super::algorithm::{Algorithm, Digest, little_endian};
 
 /// The harness never gives these hashes text. For a library caller who does, chaining the key's
 /// words keeps the filter free of false negatives.
@@ -15,7 +15,7 @@ pub(crate) struct Mix64;
 impl Algorithm for Mix64 {
     const NAME: &str = "mix64";
     const ABOUT: &str = "the two-multiply finaliser of SplitMix64";
-    const INPUT: Input = Input::Integers;
+    const INTEGERS_ONLY: bool = true;
 
     fn bytes(seed: u64, key: &[u8]) -> Digest {
         chain_words::<Self>(seed, key)
@@ -39,7 +39,8 @@ pub(crate) struct MultiplyShift;
 impl Algorithm for MultiplyShift {
     const NAME: &str = "multiply-shift";
     const ABOUT: &str = "one multiplication by a seeded odd number; only its high bits are mixed";
-    const INPUT: Input = Input::Integers;
+    const MIXES_WELL: bool = false;
+    const INTEGERS_ONLY: bool = true;
 
     fn bytes(seed: u64, key: &[u8]) -> Digest {
         chain_words::<Self>(seed, key)
@@ -58,7 +59,8 @@ impl Algorithm for Identity {
     const NAME: &str = "identity";
     const ABOUT: &str = "the integer itself, like std::hash in common C++ libraries";
     const SEEDED: bool = false;
-    const INPUT: Input = Input::Integers;
+    const MIXES_WELL: bool = false;
+    const INTEGERS_ONLY: bool = true;
 
     fn bytes(seed: u64, key: &[u8]) -> Digest {
         chain_words::<Self>(seed, key)

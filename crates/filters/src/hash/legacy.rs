@@ -2,7 +2,7 @@
 
 use std::hash::Hasher;
 
-use super::{Algorithm, Digest};
+use super::algorithm::{Algorithm, Digest};
 
 fn through(mut hasher: impl Hasher, key: &[u8]) -> Digest {
     hasher.write(key);
@@ -15,10 +15,26 @@ impl Algorithm for Fnv1a {
     const NAME: &str = "fnv1a";
     const ABOUT: &str = "FNV-1a, 64 bits: one multiply per byte, with no final mixing";
     const SEEDED: bool = false;
+    const MIXES_WELL: bool = false;
 
     #[inline(always)]
     fn bytes(_seed: u64, key: &[u8]) -> Digest {
         through(fnv::FnvHasher::default(), key)
+    }
+}
+
+pub(crate) struct Crc32;
+
+impl Algorithm for Crc32 {
+    const NAME: &str = "crc32";
+    const ABOUT: &str = "the CRC-32 of zlib: a checksum, linear in the key's bits";
+    const BITS: u32 = 32;
+    const SEEDED: bool = false;
+    const MIXES_WELL: bool = false;
+
+    #[inline(always)]
+    fn bytes(_seed: u64, key: &[u8]) -> Digest {
+        Digest::of_32(crc32fast::hash(key))
     }
 }
 
@@ -29,6 +45,7 @@ impl Algorithm for Crc32c {
     const ABOUT: &str = "CRC-32C: a checksum, linear in the key's bits";
     const BITS: u32 = 32;
     const SEEDED: bool = false;
+    const MIXES_WELL: bool = false;
 
     #[inline(always)]
     fn bytes(_seed: u64, key: &[u8]) -> Digest {
@@ -40,12 +57,20 @@ pub(crate) struct FxHash;
 
 impl Algorithm for FxHash {
     const NAME: &str = "fxhash";
-    const ABOUT: &str = "the Rust compiler's table hash (rustc-hash 2), given the key's bytes";
+    const ABOUT: &str = "the Rust compiler's table hash (rustc-hash 2): `write` or `write_u64`";
     const SEEDED: bool = false;
+    const MIXES_WELL: bool = false;
 
     #[inline(always)]
     fn bytes(_seed: u64, key: &[u8]) -> Digest {
         through(rustc_hash::FxHasher::default(), key)
+    }
+
+    #[inline(always)]
+    fn int(_seed: u64, key: u64) -> Digest {
+        let mut hasher = rustc_hash::FxHasher::default();
+        hasher.write_u64(key);
+        Digest::of_64(hasher.finish())
     }
 }
 
@@ -56,6 +81,7 @@ impl Algorithm for Java {
     const ABOUT: &str = "Java's String.hashCode and Long.hashCode";
     const BITS: u32 = 32;
     const SEEDED: bool = false;
+    const MIXES_WELL: bool = false;
 
     #[inline(always)]
     fn bytes(_seed: u64, key: &[u8]) -> Digest {

@@ -4,36 +4,35 @@ use std::f64::consts::LN_2;
 
 use libm::{floor, log};
 
-use super::{WrappingSteps, bits_per_key, info, raw_bits};
-use crate::engine::{Modulus, Scatter};
+use super::common::{WrappingSteps, bits_per_key, double_hashing, info, rate_literal, raw_bits};
+use crate::backends::prelude::*;
 use crate::hash::Murmur128;
-use crate::{Builtin, Geometry, Hash, Info, Request, Shape, Size, SizingError};
-
-const HASH: Hash = Hash::of::<Murmur128>().unseeded();
 
 pub(crate) const BACKEND: Builtin = Builtin {
-    info: Info {
-        caveat: Some("Guava 31.1 derives k from the rounded size, which differs for small n."),
-        ..info(
-            "guava",
-            "Guava's BloomFilter: double hashing over MurmurHash3 128",
-            HASH,
-            "Guava 33.6.0",
-        )
-    },
-    geometry: Geometry::WHOLE_ARRAY,
-    sizing: Some(|request| {
+    info: info("guava", "Guava's BloomFilter: double hashing over MurmurHash3 128", RECIPE, GUAVA),
+    design: |order| {
+        let request = order.request();
         let ideal_k = match request.checked_size()? {
             Size::Rate(rate) => -log(rate) / LN_2,
             _ => bits_per_key(request)? * LN_2,
         };
-        Ok(shape(optimal_bits(request)?, ideal_k))
-    }),
-    build: |spec| {
-        let steps = WrappingSteps { mask: u64::MAX >> 1, modulus: Modulus::new(spec.shape.m) };
-        Scatter::filter(steps, spec.shape, spec.own_hasher(HASH))
+        RECIPE.shaped(order, shape(optimal_bits(request)?, ideal_k))
     },
 };
+
+const GUAVA: System = System {
+    version: "Guava 33.6.0",
+    assumes: |_| "Guava 33.4 or later, and the UTF-8 string funnel or the long funnel".into(),
+    options: |order| {
+        format!("BloomFilter.create(funnel, {}L, {})", order.request().n, rate_literal(order))
+    },
+    lift_caps: |_| {},
+};
+
+const RECIPE: Recipe = double_hashing(Hash::of::<Murmur128>().unseeded(), |site| {
+    let steps = WrappingSteps(Modulo::new(site.shape.m).of_low(63));
+    site.scattered(steps)
+});
 
 /// Guava refuses a size that rounds to nothing, or that needs more longs than a Java array holds.
 pub(super) fn optimal_bits(request: Request) -> Result<u64, SizingError> {

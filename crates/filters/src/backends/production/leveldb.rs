@@ -1,37 +1,50 @@
 //! LevelDB's `BloomFilterPolicy`.
 
-use super::{bits_per_key, info};
-use crate::engine::{Cursor, Modulus, Scale, Scatter, Scheme};
-use crate::hash::{Algorithm, Input};
-use crate::{Builtin, Digest, Geometry, Hash, Info, Limits, Shape, Sizes};
-
-const HASH: Hash = Hash::of::<LevelHash<false>>();
+use super::common::{bits_per_key, double_hashing, info, one_filter_for};
+use crate::backends::prelude::*;
+use crate::designs::{LastFilter, cut, keys_per_filter};
 
 pub(crate) const BACKEND: Builtin = Builtin {
     info: Info {
+        // Values of 100 bytes, in the default blocks of 4 KiB.
+        settings: &[keys_per_filter(34, "block_size")],
+        integers_as: KeyType::Text,
         sizes: Sizes::ByBitsPerKey { whole: true },
-        limits: Limits { reach: 1 << 32, ..Limits::DOUBLE_HASHING },
-        caveat: Some(
-            "This is one filter over all n keys. A LevelDB table has one for every 2 KiB of data. \
-             LevelDB takes bits per key, so a target rate p becomes −ln p / ln² 2 of them, rounded up.",
-        ),
-        ..info(
-            "leveldb",
-            "LevelDB's filter: double hashing from one 32-bit hash",
-            HASH,
-            "LevelDB 1.23",
-        )
+        ..info("leveldb", "LevelDB's filter: double hashing from one 32-bit hash", RECIPE, LEVELDB)
     },
-    geometry: Geometry::WHOLE_ARRAY,
-    sizing: Some(|request| {
-        let each = bits_per_key(request)?.ceil().min(f64::from(i32::MAX)) as u64;
-        let bits = request.n.saturating_mul(each).clamp(64, 1 << 62);
-        Ok(Shape { m: bits.next_multiple_of(8), k: probes(each) })
-    }),
-    build: |spec| {
-        Scatter::filter(RotatedSteps(Modulus::new(spec.shape.m)), spec.shape, spec.own_hasher(HASH))
+    design: |order| {
+        cut(order, LastFilter::FitsItsKeys, |one| {
+            let each = whole_bits_per_key(one)?;
+            let bits = one.request().n.saturating_mul(each).clamp(64, 1 << 62);
+            RECIPE.shaped(one, Shape { m: bits.next_multiple_of(8), k: probes(each) })
+        })
     },
 };
+
+const LEVELDB: System = System {
+    version: "LevelDB 1.23",
+    assumes: |settings| {
+        let filters = one_filter_for("data block", settings);
+        format!("{filters} (a 4 KiB block holds about 34 values of 100 bytes)")
+    },
+    options: |order| {
+        let bits = whole_bits_per_key(order).unwrap_or_default();
+        format!("options.filter_policy = leveldb::NewBloomFilterPolicy({bits});")
+    },
+    lift_caps: |_| {},
+};
+
+const RECIPE: Recipe = Recipe {
+    floors: Floors { reach: 1 << 32, ..Floors::DOUBLE_HASHING },
+    ..double_hashing(Hash::of::<LevelHash<false>>(), |site| {
+        let steps = RotatedSteps(Modulo::new(site.shape.m));
+        site.scattered(steps)
+    })
+};
+
+fn whole_bits_per_key(order: &Order) -> Result<u64, SizingError> {
+    Ok(bits_per_key(order.request())?.ceil().min(f64::from(i32::MAX)) as u64)
+}
 
 pub(super) fn probes(bits_per_key: u64) -> u32 {
     ((bits_per_key as f64 * 0.69) as u32).clamp(1, 30)
@@ -44,7 +57,7 @@ pub(super) fn step(hash: u32, round: u32) -> u32 {
 }
 
 #[derive(Clone, Copy)]
-struct RotatedSteps(Modulus);
+struct RotatedSteps(Modulo);
 
 impl Scheme for RotatedSteps {
     #[inline(always)]
@@ -61,7 +74,7 @@ impl<const SIGNED_TAIL: bool> Algorithm for LevelHash<SIGNED_TAIL> {
     const ABOUT: &str = "a 32-bit relative of MurmurHash1";
     const BITS: u32 = 32;
     const SEEDED: bool = false;
-    const INPUT: Input = Input::Text;
+    const MIXES_WELL: bool = false;
 
     #[inline(always)]
     fn bytes(_seed: u64, key: &[u8]) -> Digest {

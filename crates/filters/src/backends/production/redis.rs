@@ -1,48 +1,110 @@
-//! RedisBloom's filter, as made by `BF.RESERVE key p n NONSCALING`.
+//! RedisBloom's filter, as `BF.RESERVE` makes it: a chain in which each link has half the rate of
+//! the one before, or one link that refuses keys when it is full.
 
-use super::{WrappingSteps, bits_per_key, info, raw_bits};
-use crate::engine::{Modulus, Scatter};
-use crate::hash::{Algorithm, Input, little_endian};
-use crate::{Builtin, Digest, Geometry, Hash, Info, Shape, Size};
+use std::f64::consts::LN_2;
+use std::sync::Arc;
+
+use bloomlab_theory::{MAX_BITS, MAX_K};
+
+use super::common::{WrappingSteps, bits_per_key, rate_literal, raw_bits};
+use crate::backends::prelude::*;
+use crate::designs::{Chain, Link};
+use crate::engine::Rounds;
+use crate::hash::Murmur64;
 
 const HASH: Hash = Hash::of::<Murmur64Twice>();
 
+/// Redis silently tightens any rate above this.
+const LOOSEST: f64 = 0.25;
+
+const SCALING: Setting = Setting::choice(
+    "scaling",
+    "whether a full filter opens another link; if not, it refuses keys",
+    &["true", "false"],
+)
+.known_as("NONSCALING");
+
+const EXPANSION: Setting = Setting::number(
+    "expansion",
+    "each link's capacity over that of the one before",
+    Numbers::Count(1, 32_768),
+    2,
+)
+.known_as("EXPANSION");
+
 pub(crate) const BACKEND: Builtin = Builtin {
     info: Info {
-        caveat: Some(
-            "This is NONSCALING, and takes keys past its capacity, which Redis refuses. By default \
-             Redis halves the rate and adds filters as it fills.",
-        ),
-        ..info(
-            "redis",
-            "RedisBloom's filter: double hashing over MurmurHash64A",
-            HASH,
-            "RedisBloom 8.8.0",
-        )
+        settings: &[SCALING, EXPANSION],
+        hashing: Hashing::Own(HASH),
+        integers_as: KeyType::Text,
+        sizes: Sizes::ByRate,
+        erasing: Erasing::Unsupported,
+        system: Some(REDIS),
+        ..Info::new("redis", "RedisBloom's filter: a growing chain, with double hashing in each link")
     },
-    geometry: Geometry::WHOLE_ARRAY,
-    sizing: Some(|request| {
-        let each = match request.checked_size()? {
-            Size::Rate(rate) => bits_per_entry(rate),
-            _ => bits_per_key(request)?,
-        };
-        let bits = raw_bits(request, |n, rate| n * bits_per_entry(rate))?;
-        #[expect(clippy::approx_constant, reason = "Redis rounds ln 2 to these digits")]
-        let k = (0.693147180559945 * each).ceil() as u32;
-        Ok(Shape { m: bits.max(1).next_multiple_of(64), k })
-    }),
-    build: |spec| {
-        let steps = WrappingSteps { mask: u64::MAX, modulus: Modulus::new(spec.shape.m) };
-        Scatter::filter(steps, spec.shape, spec.own_hasher(HASH))
-    },
+    design,
 };
 
-/// Redis silently tightens any rate above a quarter.
-fn bits_per_entry(rate: f64) -> f64 {
-    -libm::log(rate.min(0.25)) / 0.480453013918201
+const REDIS: System = System {
+    version: "RedisBloom 8.8.0",
+    assumes: |settings| match expansion(settings) {
+        Some(expansion) => format!(
+            "BF.RESERVE with EXPANSION {expansion}; a bare BF.ADD has a capacity of 100 and a rate of 1%"
+        ),
+        None => "BF.RESERVE with NONSCALING, which refuses keys past its capacity".into(),
+    },
+    options: |order| {
+        let growth = expansion(&order.settings).map(|expansion| format!("EXPANSION {expansion}"));
+        let (rate, capacity) = (rate_literal(order), order.request().n);
+        format!("BF.RESERVE key {rate} {capacity} {}", growth.unwrap_or("NONSCALING".into()))
+    },
+    lift_caps: |_| {},
+};
+
+fn expansion(settings: &Settings) -> Option<u64> {
+    settings.number(&EXPANSION).filter(|_| settings.is(&SCALING, "true"))
 }
 
-const FACTOR: u64 = 0xc6a4a7935bd1e995;
+fn design(order: &Order) -> Designed {
+    let expansion = expansion(&order.settings);
+    let (mut request, mut links) = (order.request(), Vec::new());
+    if let Size::Rate(rate) = request.checked_size()? {
+        let share = if expansion.is_some() { 0.5 } else { 1.0 };
+        request.size = Some(Size::Rate(rate.min(LOOSEST) * share));
+    }
+    let past_the_last = loop {
+        let shape = shape(request)?;
+        if shape.k > MAX_K || shape.m > MAX_BITS {
+            break Some(if shape.k > MAX_K { SizingError::BadK(MAX_K) } else { SizingError::TooLarge });
+        }
+        links.push(Link { capacity: request.n, shape });
+        let Some(expansion) = expansion else { break None };
+        let halved = match request.checked_size()? {
+            Size::Rate(rate) => Size::Rate(rate / 2.0),
+            _ => Size::BitsPerKey(bits_per_key(request)? + 1.0 / LN_2),
+        };
+        request = Request::new(request.n.saturating_mul(expansion), halved);
+    };
+    // Redis would go on where our limits end, so that must not pass for a refusal.
+    let room: u64 = links.iter().map(|link| link.capacity).sum();
+    if let Some(limit) = past_the_last.filter(|_| room < order.n.max(1)) {
+        return Err(limit.into());
+    }
+    let layout = |shape: Shape, simd| Rounds::new(WrappingSteps(Modulo::new(shape.m)), shape, simd);
+    Ok(Arc::new(Chain::new(links, HASH, Floors::DOUBLE_HASHING, layout)))
+}
+
+fn shape(request: Request) -> Result<Shape, SizingError> {
+    let for_rate = |rate| -libm::log(rate) / 0.480453013918201;
+    let each = match request.checked_size()? {
+        Size::Rate(rate) => for_rate(rate),
+        _ => bits_per_key(request)?,
+    };
+    let bits = raw_bits(request, |n, rate| n * for_rate(rate))?;
+    #[expect(clippy::approx_constant, reason = "Redis rounds ln 2 to these digits")]
+    let k = (0.693147180559945 * each).ceil() as u32;
+    Ok(Shape { m: bits.max(1).next_multiple_of(64), k })
+}
 
 struct Murmur64Twice;
 
@@ -51,24 +113,10 @@ impl Algorithm for Murmur64Twice {
     const ABOUT: &str = "MurmurHash64A, run again with its own result as the seed";
     const BITS: u32 = 128;
     const SEEDED: bool = false;
-    const INPUT: Input = Input::Text;
 
     #[inline(always)]
     fn bytes(_seed: u64, key: &[u8]) -> Digest {
-        let first = murmur(FACTOR, key);
-        Digest { first, second: murmur(first, key) }
+        let first = Murmur64::bytes(Murmur64::FACTOR, key).first;
+        Digest { first, second: Murmur64::bytes(first, key).first }
     }
-}
-
-#[inline(always)]
-fn murmur(seed: u64, key: &[u8]) -> u64 {
-    let fold = |value: u64| value ^ value >> 47;
-    let absorb = |hash: u64, word: u64| (hash ^ word).wrapping_mul(FACTOR);
-    let (words, tail) = key.as_chunks();
-    let mixed = words
-        .iter()
-        .map(|&word| fold(u64::from_le_bytes(word).wrapping_mul(FACTOR)).wrapping_mul(FACTOR));
-    let hash = mixed.fold(seed ^ (key.len() as u64).wrapping_mul(FACTOR), absorb);
-    let hash = if tail.is_empty() { hash } else { absorb(hash, little_endian(tail)) };
-    fold(fold(hash).wrapping_mul(FACTOR))
 }

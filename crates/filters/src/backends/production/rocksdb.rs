@@ -1,72 +1,86 @@
 //! RocksDB's whole-key filters: `FastLocalBloom`, and the legacy one that it replaced.
 
+use super::common::{bits_per_key, info, one_filter_for};
 use super::leveldb::{self, LevelHash};
-use super::{bits_per_key, info};
 use crate::backends::cache_blocked::{self, LINE_BITS};
-use crate::engine::{Cursor, Modulus, Scale, Scatter, Scheme};
-use crate::hash::{Algorithm, Input};
-use crate::{Builtin, Digest, Hash, Info, Limits, Request, Shape, Sizes, SizingError};
-
-const HASH: Hash = Hash::of::<Xxh3Preview>();
-const LEGACY_HASH: Hash = Hash::of::<LevelHash<true>>();
+use crate::backends::prelude::*;
+use crate::designs::{LastFilter, cut, keys_per_filter};
 
 pub(crate) const CURRENT: Builtin = Builtin {
     info: Info {
+        // Values of 100 bytes, in the default table files of 64 MiB.
+        settings: &[keys_per_filter(500_000, "target_file_size_base")],
+        integers_as: KeyType::Text,
         sizes: Sizes::ByBitsPerKey { whole: false },
-        limits: Limits::BLOCKED,
-        caveat: Some(
-            "This is with optimize_filters_for_memory off. It is on by default since RocksDB 9.2, \
-             and then a filter's size also depends on the allocator. RocksDB takes bits per key, \
-             so a target rate p becomes −ln p / ln² 2 of them: enough only without blocks.",
-        ),
-        ..info(
-            "rocksdb",
-            "RocksDB's FastLocalBloom: k bits in one cache line",
-            HASH,
-            "RocksDB 7.8.3, format_version 5",
-        )
+        ..info("rocksdb", "RocksDB's FastLocalBloom: k bits in one cache line", RECIPE, ROCKSDB)
     },
-    geometry: cache_blocked::BACKEND.geometry,
-    sizing: Some(|request| {
-        let millibits = millibits_per_key(request)?;
-        let bytes = request.n.max(1).saturating_mul(millibits).div_ceil(8000).min(0xffffffc0);
-        Ok(Shape { m: bytes.next_multiple_of(64) * 8, k: probes(millibits) })
-    }),
-    build: |spec| {
-        Scatter::filter(
-            FastLocal { lines: spec.shape.m / LINE_BITS },
-            spec.shape,
-            spec.own_hasher(HASH),
-        )
+    design: |order| {
+        cut(order, LastFilter::FitsItsKeys, |one| {
+            let (n, millibits) = (one.request().n.max(1), millibits_per_key(one.request())?);
+            let bytes = n.saturating_mul(millibits).div_ceil(8000).min(0xffffffc0);
+            RECIPE.shaped(one, Shape { m: bytes.next_multiple_of(64) * 8, k: probes(millibits) })
+        })
     },
 };
 
 pub(crate) const LEGACY: Builtin = Builtin {
     info: Info {
+        name: "rocksdb-legacy",
+        about: "RocksDB's old filter: double hashing in one cache line, from a 32-bit hash",
+        hashing: LEGACY_RECIPE.hashing,
         sizes: Sizes::ByBitsPerKey { whole: true },
-        limits: Limits::NONE,
-        caveat: Some(
-            "This assumes 64-byte cache lines, as on x86-64. A target rate becomes bits per key \
- as for rocksdb.",
-        ),
-        ..info(
-            "rocksdb-legacy",
-            "RocksDB's old filter: double hashing in one cache line, from a 32-bit hash",
-            LEGACY_HASH,
-            "RocksDB 7.8.3, format_version 4",
-        )
+        system: Some(OLD_ROCKSDB),
+        ..CURRENT.info
     },
-    sizing: Some(|request| {
-        let each = (millibits_per_key(request)? + 500) / 1000;
-        let lines = request.n.max(1).saturating_mul(each).min(0xffff0000).div_ceil(LINE_BITS) | 1;
-        Ok(Shape { m: lines * LINE_BITS, k: leveldb::probes(each) })
-    }),
-    build: |spec| {
-        let lines = Modulus::new(spec.shape.m / LINE_BITS);
-        Scatter::filter(LegacyLocal { lines }, spec.shape, spec.own_hasher(LEGACY_HASH))
+    design: |order| {
+        cut(order, LastFilter::FitsItsKeys, |one| {
+            let each = (millibits_per_key(one.request())? + 500) / 1000;
+            let bits = one.request().n.max(1).saturating_mul(each).min(0xffff0000);
+            let m = (bits.div_ceil(LINE_BITS) | 1) * LINE_BITS;
+            LEGACY_RECIPE.shaped(one, Shape { m, k: leveldb::probes(each) })
+        })
     },
-    ..CURRENT
 };
+
+const ROCKSDB: System = System {
+    version: "RocksDB 7.8.3, format_version 5",
+    assumes: |settings| {
+        let filters = one_filter_for("table file", settings);
+        format!("{filters}, and sizes that are not rounded to the allocator's")
+    },
+    options: |order| table_options(order, "optimize_filters_for_memory=false"),
+    lift_caps: |_| {},
+};
+
+const OLD_ROCKSDB: System = System {
+    version: "RocksDB 7.8.3, format_version 4",
+    assumes: |settings| one_filter_for("table file", settings) + ", and 64-byte cache lines",
+    options: |order| table_options(order, "format_version=4"),
+    ..ROCKSDB
+};
+
+const RECIPE: Recipe = Recipe {
+    hashing: Hashing::Own(Hash::of::<Xxh3Preview>()),
+    lay_out: |site| {
+        let lines = site.shape.m / LINE_BITS;
+        site.scattered(FastLocal { lines })
+    },
+    ..cache_blocked::RECIPE
+};
+
+const LEGACY_RECIPE: Recipe = Recipe {
+    hashing: Hashing::Own(Hash::of::<LevelHash<true>>()),
+    lay_out: |site| {
+        let lines = Modulo::new(site.shape.m / LINE_BITS);
+        site.scattered(LegacyLocal { lines })
+    },
+    ..RECIPE
+};
+
+fn table_options(order: &Order, other: &str) -> String {
+    let bits = millibits_per_key(order.request()).unwrap_or_default() as f64 / 1000.0;
+    format!("block_based_table_factory={{filter_policy=bloomfilter:{bits};{other}}}")
+}
 
 /// Below half a bit for each key, RocksDB builds no filter.
 fn millibits_per_key(request: Request) -> Result<u64, SizingError> {
@@ -112,7 +126,7 @@ impl Scheme for FastLocal {
 
 #[derive(Clone, Copy)]
 struct LegacyLocal {
-    lines: Modulus,
+    lines: Modulo,
 }
 
 impl Scheme for LegacyLocal {
@@ -135,7 +149,6 @@ impl Algorithm for Xxh3Preview {
     const NAME: &str = "xxph3";
     const ABOUT: &str = "the preview of XXH3 in xxHash 0.7.2, as RocksDB froze it";
     const SEEDED: bool = false;
-    const INPUT: Input = Input::Text;
 
     #[inline(always)]
     fn bytes(_seed: u64, key: &[u8]) -> Digest {

@@ -2,51 +2,102 @@
 
 use std::f64::consts::LN_2;
 
-use super::{guava, info};
-use crate::engine::{Cursor, Modulus, Scale, Scatter, Scheme};
-use crate::hash::Algorithm;
-use crate::{Builtin, Digest, Geometry, Hash, Info, Limits, Request, Shape, SizingError};
+use bloomlab_notation::show;
 
-const HASH: Hash = Hash::of::<SparkMurmur>();
-const VERSION: &str = "Spark 4.3.0";
+use super::common::{double_hashing, info, rate_literal};
+use super::guava;
+use crate::backends::prelude::*;
+
+const MAX_ITEMS: Setting = Setting::number(
+    "max-items",
+    "the most keys that k is derived from",
+    Numbers::Count(1, i64::MAX as u64),
+    4_000_000,
+)
+.or(&["none"])
+.known_as("spark.sql.optimizer.runtime.bloomFilter.maxNumItems");
+
+const MAX_BITS: Setting =
+    Setting::number("max-bits", "the largest filter", Numbers::Bits(1, i64::MAX as u64), 1 << 26)
+        .or(&["none"])
+        .known_as("spark.sql.optimizer.runtime.bloomFilter.maxNumBits");
 
 pub(crate) const V2: Builtin = Builtin {
-    info: info("spark", "Spark's BloomFilter V2: double hashing in 64 bits", HASH, VERSION),
-    geometry: Geometry::WHOLE_ARRAY,
-    sizing: Some(sizing),
-    build: |spec| {
-        Scatter::filter(
-            Steps::<true>(Modulus::new(spec.shape.m)),
-            spec.shape,
-            spec.own_hasher(HASH),
-        )
+    info: Info {
+        settings: &[MAX_ITEMS, MAX_BITS],
+        ..info("spark", "Spark's BloomFilter V2: double hashing in 64 bits", recipe::<true>(), SPARK)
     },
+    design: |order| recipe::<true>().shaped(order, shape(order)?),
 };
 
+/// Spark 3 builds V1, and has no clamps. Spark 4.0 has both.
 pub(crate) const V1: Builtin = Builtin {
     info: Info {
-        limits: Limits { reach: 1 << 31, ..Limits::DOUBLE_HASHING },
-        caveat: Some("Spark 4.3.0 builds V2 unless asked for V1."),
-        ..info("spark-v1", "Spark's BloomFilter V1: double hashing in 31 bits", HASH, VERSION)
+        name: "spark-v1",
+        about: "Spark's BloomFilter V1, the only one up to Spark 4.0: double hashing in 31 bits",
+        settings: &[
+            Setting { default: Value::Word("none"), ..MAX_ITEMS },
+            Setting { default: Value::Word("none"), ..MAX_BITS },
+        ],
+        system: Some(System { version: "Spark 3.5.6", ..SPARK }),
+        ..V2.info
     },
-    build: |spec| {
-        Scatter::filter(
-            Steps::<false>(Modulus::new(spec.shape.m)),
-            spec.shape,
-            spec.own_hasher(HASH),
-        )
-    },
-    ..V2
+    design: |order| recipe::<false>().shaped(order, shape(order)?),
 };
 
-fn sizing(request: Request) -> Result<Shape, SizingError> {
-    let bits = guava::optimal_bits(request)?;
-    Ok(guava::shape(bits, bits as f64 / request.n.max(1) as f64 * LN_2))
+const SPARK: System = System {
+    version: "Spark 4.3.0",
+    assumes: |settings| {
+        let items = settings.number(&MAX_ITEMS).map(|most| show::setting(most) + " keys");
+        let bits = settings.number(&MAX_BITS).map(|most| show::bytes(most / 8));
+        match items.into_iter().chain(bits).collect::<Vec<_>>().join(" and ") {
+            clamps if clamps.is_empty() => "no clamps, as with BloomFilter.create".into(),
+            clamps => format!("df.stat.bloomFilter, which sizes for at most {clamps}"),
+        }
+    },
+    options: |order| {
+        let (n, rate) = (order.request().n, rate_literal(order));
+        let raised = [MAX_ITEMS, MAX_BITS].into_iter().filter_map(|clamp| {
+            let most = order.settings.number(&clamp).filter(|&most| Value::Number(most) != clamp.default);
+            Some(format!("spark.conf.set(\"{}\", {}L); ", clamp.system_name?, most?))
+        });
+        match [MAX_ITEMS, MAX_BITS].iter().all(|clamp| order.settings.number(clamp).is_some()) {
+            true => raised.collect::<String>() + &format!("df.stat.bloomFilter(column, {n}L, {rate})"),
+            false => format!("BloomFilter.create({n}L, {rate})"),
+        }
+    },
+    lift_caps: |order| {
+        let bits = guava::optimal_bits(order.request()).unwrap_or_default();
+        for (clamp, needed) in [(MAX_ITEMS, order.request().n), (MAX_BITS, bits.next_power_of_two())] {
+            if order.settings.number(&clamp).is_some_and(|most| most < needed) {
+                order.settings.set(&clamp, Value::Number(needed));
+            }
+        }
+    },
+};
+
+const fn recipe<const LONG: bool>() -> Recipe {
+    let recipe = double_hashing(Hash::of::<SparkMurmur>(), |site| {
+        let steps = Steps::<LONG>(Modulo::new(site.shape.m));
+        site.scattered(steps)
+    });
+    Recipe { floors: Floors { reach: if LONG { u64::MAX } else { 1 << 31 }, ..recipe.floors }, ..recipe }
+}
+
+/// The bits follow from the n that was given, and k from what the clamps leave of both.
+fn shape(order: &Order) -> Result<Shape, SizingError> {
+    let most = |clamp| order.settings.number(clamp).unwrap_or(u64::MAX);
+    let bits = match guava::optimal_bits(order.request()) {
+        Err(SizingError::TooLarge) if most(&MAX_BITS) >> 37 == 0 => most(&MAX_BITS),
+        bits => bits?.min(most(&MAX_BITS)),
+    };
+    let items = order.request().n.clamp(1, most(&MAX_ITEMS));
+    Ok(guava::shape(bits, bits as f64 / items as f64 * LN_2))
 }
 
 /// Steps in Java's signed `long` (V2) or `int` (V1); a negative sum is complemented.
 #[derive(Clone, Copy)]
-struct Steps<const LONG: bool>(Modulus);
+struct Steps<const LONG: bool>(Modulo);
 
 impl<const LONG: bool> Scheme for Steps<LONG> {
     #[inline(always)]

@@ -2,9 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use bloomlab_theory::MAX_K;
-
-use super::names::shortened;
+use crate::names::shortened;
 
 /// A whole number from 0 up. `k`, `M`, `G` or `B`, and `T` are powers of 1000.
 pub fn count(text: &str) -> Result<u64, String> {
@@ -70,18 +68,18 @@ pub fn rate(text: &str) -> Result<f64, String> {
     }
 }
 
-/// One k, or an inclusive range of them: `7`, `1..16`.
-pub fn k_range(text: &str) -> Result<RangeInclusive<u32>, String> {
+/// One number from 1 to `most`, or an inclusive range of them: `7`, `1..16`.
+pub fn range(text: &str, most: u32) -> Result<RangeInclusive<u32>, String> {
     let ends = text
         .split_once("..=")
         .or(text.split_once(".."))
         .or(text.split_once('-').filter(|ends| !ends.0.trim().is_empty()));
     let (first, last) = ends.unwrap_or((text, text));
-    let k = |end: &str| match count(end)? {
-        k if (1..=MAX_K.into()).contains(&k) => Ok(k as u32),
-        k => Err(format!("k must be from 1 to {MAX_K}, not {k}")),
+    let end = |text: &str| match count(text)? {
+        end if (1..=most.into()).contains(&end) => Ok(end as u32),
+        end => Err(format!("it must be from 1 to {most}, not {end}")),
     };
-    let range = k(first)?..=k(last)?;
+    let range = end(first)?..=end(last)?;
     if range.is_empty() {
         Err(format!("the range `{}` runs backwards", shortened(text)))
     } else {

@@ -4,7 +4,8 @@ fn items(values: &[String]) -> impl Iterator<Item = &str> {
     values.iter().flat_map(|value| value.split(',')).map(str::trim).filter(|item| !item.is_empty())
 }
 
-pub(super) fn list<T>(
+/// The items of comma lists, of which there must be at least one.
+pub fn of<T>(
     values: &[String],
     parse: impl Fn(&str) -> Result<T, String>,
 ) -> Result<Vec<T>, String> {
@@ -14,7 +15,7 @@ pub(super) fn list<T>(
 
 /// Comma lists of whole numbers. A comma that groups digits is refused, since it would silently
 /// turn one large number into several small ones.
-pub fn number_list(
+pub fn of_numbers(
     values: &[String],
     parse: fn(&str) -> Result<u64, String>,
 ) -> Result<Vec<u64>, String> {
@@ -24,5 +25,5 @@ pub fn number_list(
     if items(values).any(is_group) {
         return Err("a comma separates values; group digits with `_`, as in 1_000_000".into());
     }
-    list(values, parse)
+    of(values, parse)
 }

@@ -1,0 +1,174 @@
+//! A hash function as a value, and with a seed.
+
+use bloomlab_keys::{Key, Keys};
+use bloomlab_simd::{SimdLevel, dispatch};
+
+use super::algorithm::{Algorithm, Digest};
+use super::general::Xxh3;
+
+/// Gives the seed of the second run of a hash that is run twice.
+const OTHER_SEED: u64 = 0x9e3779b97f4a7c15;
+
+/// A hash function and the facts about it.
+#[derive(Clone, Copy, Debug)]
+pub struct Hash {
+    /// Its name on the command line.
+    pub name: &'static str,
+    /// One line on what it is.
+    pub about: &'static str,
+    /// The width of its digest.
+    pub bits: u32,
+    /// Whether a new seed gives a new function.
+    pub seeded: bool,
+    /// Whether it is built to hide every pattern in its keys. If not, its rate depends on which keys
+    /// there are, so what it does on a sample says little about the rest.
+    pub mixes_well: bool,
+    /// Whether it is defined on integers only.
+    pub integers_only: bool,
+    runs_twice: bool,
+    bytes: fn(u64, &[u8]) -> Digest,
+    int: fn(u64, u64) -> Digest,
+    batch: fn(SimdLevel, u64, Keys, &mut [u64], &mut [u64]),
+}
+
+impl Hash {
+    pub(crate) const fn of<A: Algorithm>() -> Self {
+        Self {
+            name: A::NAME,
+            about: A::ABOUT,
+            bits: A::BITS,
+            seeded: A::SEEDED,
+            mixes_well: A::MIXES_WELL,
+            integers_only: A::INTEGERS_ONLY,
+            runs_twice: false,
+            bytes: A::bytes,
+            int: A::int,
+            batch: digest_batch::<A>,
+        }
+    }
+
+    /// The same function, for a system that never varies its seed.
+    pub(crate) const fn unseeded(self) -> Self {
+        Self { seeded: false, ..self }
+    }
+
+    /// The same, with a second run under another seed as [`Digest::second`].
+    pub(crate) const fn twice(self) -> Self {
+        Self { runs_twice: true, bits: 2 * self.bits, ..self }
+    }
+
+    /// Whether digests have a second half of their own.
+    pub fn is_wide(self) -> bool {
+        self.bits > 64 || self.runs_twice
+    }
+
+    /// This hash with a seed, on the fastest SIMD level.
+    pub fn with_seed(self, seed: u64) -> Hasher {
+        Hasher::new(self, seed, SimdLevel::best())
+    }
+}
+
+impl PartialEq for Hash {
+    fn eq(&self, other: &Self) -> bool {
+        (self.name, self.seeded, self.bits) == (other.name, other.seeded, other.bits)
+    }
+}
+
+/// A hash with its seed.
+#[derive(Clone, Copy, Debug)]
+pub struct Hasher {
+    hash: Hash,
+    seed: u64,
+    pub(crate) simd: SimdLevel,
+    is_default: bool,
+}
+
+impl Hasher {
+    /// A hasher that runs batches on `simd`. An unseeded hash ignores the seed.
+    pub fn new(hash: Hash, seed: u64, simd: SimdLevel) -> Self {
+        let seed = if hash.seeded { seed } else { 0 };
+        Self { hash, seed, simd, is_default: hash.name == Xxh3::NAME }
+    }
+
+    /// Its function.
+    pub fn hash(&self) -> Hash {
+        self.hash
+    }
+
+    /// Whether digests have a second half of their own.
+    pub fn is_wide(&self) -> bool {
+        self.hash.is_wide()
+    }
+
+    /// The digest of one key.
+    #[inline(always)]
+    pub fn digest(&self, key: Key) -> Digest {
+        // An indirect call costs as much as hashing an integer, so the default hash is inlined.
+        match key {
+            Key::Unsigned(key) if self.is_default => Xxh3::int(self.seed, key),
+            Key::Signed(key) if self.is_default => Xxh3::int(self.seed, key as u64),
+            _ if self.hash.runs_twice => Digest {
+                first: self.run(self.seed, key).first,
+                second: self.run(self.seed ^ OTHER_SEED, key).first,
+            },
+            _ => self.run(self.seed, key),
+        }
+    }
+
+    /// Writes a digest for each key. `second` is left alone unless [`Self::is_wide`].
+    pub fn digest_batch(&self, keys: Keys, first: &mut [u64], second: &mut [u64]) {
+        (self.hash.batch)(self.simd, self.seed, keys, &mut first[..keys.len()], second);
+        if self.hash.runs_twice {
+            (self.hash.batch)(self.simd, self.seed ^ OTHER_SEED, keys, second, &mut []);
+        }
+    }
+
+    #[inline(always)]
+    fn run(&self, seed: u64, key: Key) -> Digest {
+        match key {
+            Key::Bytes(key) => (self.hash.bytes)(seed, key),
+            Key::Unsigned(key) => (self.hash.int)(seed, key),
+            Key::Signed(key) => (self.hash.int)(seed, key as u64),
+        }
+    }
+}
+
+impl PartialEq for Hasher {
+    fn eq(&self, other: &Self) -> bool {
+        (self.hash, self.seed) == (other.hash, other.seed)
+    }
+}
+
+fn digest_batch<A: Algorithm>(
+    simd: SimdLevel,
+    seed: u64,
+    keys: Keys,
+    first: &mut [u64],
+    second: &mut [u64],
+) {
+    if let Keys::Bytes(keys) = keys {
+        store::<A, _>(keys.iter(), first, second, #[inline(always)] |key| A::bytes(seed, key));
+    } else if let Some(keys) = keys.as_ints() {
+        dispatch!(simd, _simd => {
+            store::<A, _>(keys.iter(), first, second, #[inline(always)] |&key| A::int(seed, key));
+        });
+    }
+}
+
+#[inline(always)]
+fn store<A: Algorithm, K>(
+    keys: impl Iterator<Item = K>,
+    first: &mut [u64],
+    second: &mut [u64],
+    digest: impl Fn(K) -> Digest,
+) {
+    if A::BITS > 64 && !second.is_empty() {
+        for (key, (first, second)) in keys.zip(first.iter_mut().zip(second)) {
+            Digest { first: *first, second: *second } = digest(key);
+        }
+    } else {
+        for (key, first) in keys.zip(first) {
+            *first = digest(key).first;
+        }
+    }
+}
