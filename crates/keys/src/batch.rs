@@ -2,15 +2,6 @@
 
 use std::ops::Range;
 
-/// Whether keys are integers or byte strings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum KeyKind {
-    /// 64-bit integers.
-    Int,
-    /// Byte strings, usually UTF-8.
-    Text,
-}
-
 /// One key. An integer's sign matters only to its decimal text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Key<'a> {
@@ -151,14 +142,6 @@ impl<'a> Keys<'a> {
         (0..len).step_by(size).map(move |start| self.slice(start..len.min(start + size)))
     }
 
-    /// Whether the keys are integers or byte strings.
-    pub fn kind(&self) -> KeyKind {
-        match self {
-            Keys::Unsigned(_) | Keys::Signed(_) => KeyKind::Int,
-            Keys::Bytes(_) => KeyKind::Text,
-        }
-    }
-
     /// The bit patterns of integer keys.
     #[inline]
     pub fn as_ints(&self) -> Option<&'a [u64]> {
@@ -168,6 +151,16 @@ impl<'a> Keys<'a> {
             Keys::Bytes(_) => None,
         }
     }
+}
+
+/// Why a [`KeyBuf`] cannot take a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "each variant's message documents it")]
+pub enum MixedKeys {
+    #[error("a batch of keys cannot mix integers and byte strings")]
+    IntegersAndBytes,
+    #[error("a batch of keys cannot mix negative numbers and numbers of 2^63 or more")]
+    Signs,
 }
 
 /// Owns a batch of keys. Refilling it reuses its memory.
@@ -191,31 +184,83 @@ pub(crate) enum Holds {
 impl KeyBuf {
     /// Empties the buffer.
     pub fn clear(&mut self) {
-        self.holds = Holds::Unsigned;
-        self.ints.clear();
-        self.bytes.clear();
-        self.offsets.clear();
+        self.restart(Holds::Unsigned);
     }
 
     /// Appends a key of the same kind as those before it.
+    ///
+    /// # Panics
+    /// Where [`Self::try_push`] fails.
     #[inline]
+    #[track_caller]
     pub fn push(&mut self, key: Key) {
+        if let Err(mixed) = self.try_push(key) {
+            panic!("{mixed}");
+        }
+    }
+
+    /// Appends a key, unless one batch cannot hold it together with those before it. No key is
+    /// ever converted to fit, since a filter would then hash something else.
+    ///
+    /// # Errors
+    /// If integers would mix with byte strings, or negative numbers with those of 2^63 or more.
+    #[inline]
+    pub fn try_push(&mut self, key: Key) -> Result<(), MixedKeys> {
+        let holds = match key {
+            Key::Unsigned(_) => Holds::Unsigned,
+            Key::Signed(_) => Holds::Signed,
+            Key::Bytes(_) => Holds::Bytes,
+        };
+        if holds != self.holds {
+            self.admit(key, holds)?;
+        }
         match key {
             Key::Unsigned(value) => self.ints.push(value),
-            Key::Signed(value) => {
-                self.holds = Holds::Signed;
-                self.ints.push(value as u64);
-            }
+            Key::Signed(value) => self.ints.push(value as u64),
             Key::Bytes(bytes) => {
-                self.holds = Holds::Bytes;
-                match self.offsets.last() {
-                    Some(&end) => self.bytes.truncate(end),
-                    None => self.offsets.push(0),
-                }
+                self.bytes.truncate(self.offsets[self.offsets.len() - 1]);
                 self.bytes.extend_from_slice(bytes);
                 self.offsets.push(self.bytes.len());
             }
         }
+        Ok(())
+    }
+
+    /// Gets ready for a key of another variant than the batch's.
+    fn admit(&mut self, key: Key, holds: Holds) -> Result<(), MixedKeys> {
+        let needs_its_sign = |bits: u64| bits >> 63 == 1;
+        if self.keys().is_empty() {
+            self.restart(holds);
+            return Ok(());
+        }
+        let bits = match key {
+            Key::Unsigned(value) if self.holds != Holds::Bytes => value,
+            Key::Signed(value) if self.holds != Holds::Bytes => value as u64,
+            _ => return Err(MixedKeys::IntegersAndBytes),
+        };
+        if needs_its_sign(bits) {
+            if self.ints.iter().copied().any(needs_its_sign) {
+                return Err(MixedKeys::Signs);
+            }
+            self.holds = holds;
+        }
+        Ok(())
+    }
+
+    /// Makes this an empty batch of the given kind.
+    pub(crate) fn restart(&mut self, holds: Holds) {
+        self.holds = holds;
+        self.ints.clear();
+        self.offsets.clear();
+        if holds == Holds::Bytes {
+            self.offsets.push(0);
+        }
+    }
+
+    /// Makes this a copy of `keys`, which are integers.
+    pub(crate) fn copy_ints(&mut self, keys: Keys) {
+        self.restart(if matches!(keys, Keys::Signed(_)) { Holds::Signed } else { Holds::Unsigned });
+        self.ints.extend_from_slice(keys.as_ints().expect("integer keys"));
     }
 
     /// Makes this a batch of `len` unsigned integers, for the caller to overwrite.
@@ -236,6 +281,7 @@ impl KeyBuf {
     }
 }
 
+/// Panics where [`KeyBuf::push`] does.
 impl<'a, K: Into<Key<'a>>> FromIterator<K> for KeyBuf {
     fn from_iter<I: IntoIterator<Item = K>>(keys: I) -> Self {
         let mut buffer = Self::default();

@@ -1,6 +1,6 @@
 //! A seeded permutation of `0..len` that can be read at any position without being stored.
 
-use fearless_simd::{Level, dispatch};
+use bloomlab_simd::{SimdLevel, dispatch};
 
 use crate::mix::scramble;
 
@@ -11,6 +11,8 @@ const BLOCK: usize = 64;
 /// enciphered again until they fall inside ("cycle walking"), which keeps it one to one.
 ///
 /// An affine step would be cheaper, but weak hashes are affine too, and would see its lattice.
+///
+/// Saved reports depend on this very order, for far probes and for the split of a file.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Permutation {
     len: u64,
@@ -34,8 +36,14 @@ impl Permutation {
 
     /// Writes the values at positions `first..first + out.len()`, each passed through `finish`.
     #[inline]
-    pub(crate) fn fill(&self, first: u64, out: &mut [u64], finish: impl Fn(u64) -> u64) {
-        dispatch!(Level::new(), _simd => self.fill_blocks(first, out, &finish));
+    pub(crate) fn fill(
+        &self,
+        level: SimdLevel,
+        first: u64,
+        out: &mut [u64],
+        finish: impl Fn(u64) -> u64,
+    ) {
+        dispatch!(level, _simd => self.fill_blocks(first, out, &finish));
     }
 
     #[inline(always)]
@@ -101,7 +109,7 @@ impl Permutation {
 
 /// `bits` random-looking bits from one half and a round key.
 #[inline(always)]
-fn round(half: u32, key: u32, bits: u32) -> u32 {
+pub(crate) fn round(half: u32, key: u32, bits: u32) -> u32 {
     let product = (half ^ key).wrapping_mul(0x9b05_688d);
     (product ^ (product >> 15)).wrapping_mul(0x5be0_cd19) >> (32 - bits)
 }

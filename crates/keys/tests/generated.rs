@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use bloomlab_keys::{KeyBuf, KeyKind, KeySet, Keys, Source};
+use bloomlab_keys::Absent::Far;
+use bloomlab_keys::{KeyBuf, KeySet, KeyType, Keys, Source};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -17,7 +18,7 @@ fn texts(keys: Keys) -> Vec<String> {
 
 /// One trial's `n` members and as many probes.
 fn sample(name: &str, n: u64) -> [Vec<String>; 2] {
-    let population = source(name).population(n).unwrap();
+    let population = source(name).population(n, Far).unwrap();
     let (draw, buffer) = (population.draw(1, 0), &mut KeyBuf::default());
     let members = texts(draw.members(0..n, buffer));
     [members, texts(draw.probes(0..n, buffer))]
@@ -47,7 +48,7 @@ fn many_keys_are_distinct_and_as_long_as_stated() {
         let [members, probes] = sample(name, 100_000);
         let all: HashSet<_> = members.iter().chain(&probes).collect();
         assert_eq!(all.len(), 200_000, "{name}");
-        if source(name).kind() == KeyKind::Text {
+        if source(name).key_type() == KeyType::Text {
             let mean = |keys: &[String]| keys.concat().len() as f64 / keys.len() as f64;
             assert!((mean(&members) - mean(&probes)).abs() < 0.1, "{name}");
             assert!((mean(&members) - source(name).mean_key_bytes()).abs() < 0.5);
@@ -116,7 +117,7 @@ fn keys_never_change() {
 
 #[test]
 fn trials_and_seeds_start_at_different_places() {
-    let population = source("sequential").population(10).unwrap();
+    let population = source("sequential").population(10, Far).unwrap();
     let (mut firsts, buffer) = (HashSet::new(), &mut KeyBuf::default());
     for (seed, trial) in (0..30).flat_map(|seed| (0..30).map(move |trial| (seed, trial))) {
         let draw = population.draw(seed, trial);
@@ -138,7 +139,7 @@ fn probes_look_random_to_weak_hashes() {
         |key, previous| key.wrapping_sub(previous),
         |key, previous| (key ^ previous) >> 20,
     ];
-    let population = source("sequential").population(1_000).unwrap();
+    let population = source("sequential").population(1_000, Far).unwrap();
     for trial in 0..4 {
         let (draw, buffer) = (population.draw(0, trial), &mut KeyBuf::default());
         let probes = draw.probes(0..4 * BUCKETS as u64 + 1, buffer);
@@ -156,7 +157,7 @@ fn probes_look_random_to_weak_hashes() {
 
 #[test]
 fn windows_narrow_and_run_out() {
-    let probes = |source: Source| source.population(0).unwrap().probe_count();
+    let probes = |source: Source| source.population(0, Far).unwrap().probe_count();
     assert_eq!(probes(source("url")), 1 << 40);
     assert_eq!(probes(source("strided:1")), 1 << 40);
     assert_eq!(probes(source("strided:2^60")), 16);
@@ -165,10 +166,10 @@ fn windows_narrow_and_run_out() {
         assert!(source(name).within_32_bits().is_none());
     }
     let narrow = source("strided").within_32_bits().unwrap();
-    assert_eq!(narrow.population((1 << 22) - 1).unwrap().probe_count(), 1);
-    let error = narrow.population(1 << 22).unwrap_err().to_string();
-    assert!(error.contains("4194304 keys within 32 bits"), "{error}");
-    assert!(source("cjk").population(u64::MAX).is_err());
+    assert_eq!(narrow.population((1 << 22) - 1, Far).unwrap().probe_count(), 1);
+    let error = narrow.population(1 << 22, Far).unwrap_err().to_string();
+    assert!(error.contains("4194304 keys that fit this type"), "{error}");
+    assert!(source("cjk").population(u64::MAX, Far).is_err());
 }
 
 #[test]
@@ -194,7 +195,7 @@ proptest! {
         let every_key: Vec<_> = (0..1 << 32).step_by(stride as usize).collect();
         let n = (share * every_key.len() as f64) as u64;
         let narrow = source(&format!("strided:{stride}")).within_32_bits().unwrap();
-        let population = narrow.population(n).unwrap();
+        let population = narrow.population(n, Far).unwrap();
         let (draw, buffer) = (population.draw(seed, 0), &mut KeyBuf::default());
         let mut keys = draw.members(0..n, buffer).as_ints().unwrap().to_vec();
         keys.extend(draw.probes(0..population.probe_count(), buffer).as_ints().unwrap());
@@ -209,7 +210,7 @@ proptest! {
         let used = &mut KeyBuf::from_iter([-1_i64]);
         let (range, part) = (start..start + len, start as usize..(start + len) as usize);
         for (name, _) in KeySet::list() {
-            let population = source(name).population(300).unwrap();
+            let population = source(name).population(300, Far).unwrap();
             let draw = population.draw(seed, trial);
             let members = texts(draw.members(0..300, &mut KeyBuf::default()));
             let probes = texts(draw.probes(0..300, &mut KeyBuf::default()));

@@ -1,12 +1,12 @@
 //! Storing a file's keys within the memory limit, then removing the repeats.
 
-use std::num::IntErrorKind;
-
 use super::index::{self, KeyIndex};
 use super::problem::excerpt;
-use super::{FileProblem, MAX_KEY_BYTES, ReadCounts};
+use super::store::{ReadCounts, Store, check_range};
+use super::value::{Value, canonical_int, whole_number};
+use super::{FileProblem, MAX_KEY_BYTES};
 use crate::batch::Holds;
-use crate::{Key, KeyBuf, KeyKind};
+use crate::{Key, KeyBuf, KeyType};
 
 /// What a key costs beside its text: an offset or integer, its share of the index, and a flag.
 const BYTES_PER_KEY: u64 = 8 + index::BYTES_PER_KEY + 1;
@@ -14,55 +14,76 @@ const BYTES_PER_KEY: u64 = 8 + index::BYTES_PER_KEY + 1;
 /// Repeats are removed once, at the end: the index is then sized exactly and never regrown.
 pub(super) struct Collector {
     keys: KeyBuf,
-    kind: KeyKind,
-    /// Some integer is 2^63 or more, so none may be negative.
-    needs_unsigned: bool,
+    key_type: KeyType,
+    /// Whether text that is all integers is taken for those integers.
+    finds_integers: bool,
+    /// On how many lines each key stands, if that is wanted.
+    lines: Option<Vec<u32>>,
     blanks: u64,
     charged: u64,
     memory_limit: u64,
 }
 
 impl Collector {
-    pub(super) fn new(kind: KeyKind, memory_limit: u64) -> Self {
+    pub(super) fn new(key_type: KeyType, memory_limit: u64, count_repeats: bool) -> Self {
         Self {
             keys: KeyBuf::default(),
-            kind,
-            needs_unsigned: false,
+            key_type,
+            finds_integers: true,
+            lines: count_repeats.then(Vec::new),
             blanks: 0,
             charged: 0,
             memory_limit,
         }
     }
 
+    /// Keeps text as it is, even if it all spells integers.
+    pub(super) fn verbatim(self) -> Self {
+        Self { finds_integers: false, ..self }
+    }
+
     /// Takes one trimmed line or cell, which may be blank.
     #[inline]
     pub(super) fn push(&mut self, text: &[u8]) -> Result<(), FileProblem> {
-        if text.len() > MAX_KEY_BYTES {
-            return Err(FileProblem::TooLong);
-        }
+        self.push_value(Value::Plain(Key::Bytes(text)), 1)
+    }
+
+    /// Takes a value that stands on `lines` lines.
+    #[inline]
+    pub(super) fn push_value(&mut self, value: Value, lines: u32) -> Result<(), FileProblem> {
         // Blanks are charged too, so that an archive of nothing but line ends stops early.
         self.charge(BYTES_PER_KEY)?;
-        if text.is_empty() {
-            self.blanks += 1;
-            return Ok(());
+        match value {
+            Value::Plain(Key::Bytes([])) => {
+                self.blanks += 1;
+                return Ok(());
+            }
+            Value::Plain(Key::Bytes(text)) if text.len() > MAX_KEY_BYTES => {
+                return Err(FileProblem::TooLong);
+            }
+            _ => {}
         }
-        let key = match self.kind {
-            KeyKind::Text => {
-                self.charge(text.len() as u64)?;
-                make_room(&mut self.keys.bytes, text.len())?;
-                make_room(&mut self.keys.offsets, 2)?;
-                Key::Bytes(text)
-            }
-            KeyKind::Int => {
-                make_room(&mut self.keys.ints, 1)?;
-                parse_int(text)?
-            }
+        if let Some(all_lines) = &mut self.lines {
+            make_room(all_lines, 1)?;
+            all_lines.push(lines);
+            self.charge(size_of::<u32>() as u64)?;
+        }
+        let number = match self.key_type {
+            KeyType::Text => return value.with_text(|text| self.push_bytes(text)),
+            KeyType::Uuid => return self.push_bytes(value.to_uuid()?.as_bytes()),
+            KeyType::Int | KeyType::Int32 | KeyType::IntBe => value.to_int()?,
+            KeyType::Double => Key::Unsigned(value.to_double()?.to_bits()),
         };
-        self.keys.push(key);
-        self.needs_unsigned |= matches!(key, Key::Unsigned(value) if value > i64::MAX as u64);
-        if self.needs_unsigned && self.keys.holds == Holds::Signed {
-            return Err(FileProblem::MixedSigns(excerpt(text)));
-        }
+        make_room(&mut self.keys.ints, 1)?;
+        self.keys.try_push(number).map_err(|_| FileProblem::MixedSigns(value.with_text(excerpt)))
+    }
+
+    #[inline]
+    fn push_bytes(&mut self, bytes: &[u8]) -> Result<(), FileProblem> {
+        self.charge(bytes.len() as u64)?;
+        make_room(&mut self.keys.bytes, bytes.len())?;
+        make_room(&mut self.keys.offsets, 2)?;
+        self.keys.push(Key::Bytes(bytes));
         Ok(())
     }
 
@@ -78,27 +99,62 @@ impl Collector {
     }
 
     /// The distinct keys, in order of first appearance.
-    pub(super) fn finish(mut self) -> Result<(KeyBuf, ReadCounts), FileProblem> {
+    pub(super) fn finish(mut self) -> Result<Store, FileProblem> {
         let read = self.keys.keys().len();
         if read == 0 {
             return Err(FileProblem::Empty);
         }
+        let are_integers = self.settle_integers()?;
+        let Self { mut keys, mut lines, key_type, blanks, .. } = self;
         let mut is_repeat = Vec::new();
         is_repeat.try_reserve_exact(read)?;
         is_repeat.resize(read, false);
         let mut repeated = 0;
-        KeyIndex::build(self.keys.keys(), |position| {
+        KeyIndex::build(keys.keys(), |position, earlier| {
             is_repeat[position] = true;
             repeated += 1;
+            if let Some(lines) = &mut lines {
+                lines[earlier] = lines[earlier].saturating_add(lines[position]);
+            }
         })?;
         if repeated > 0 {
-            remove_marked(&mut self.keys, &is_repeat);
+            remove_marked_keys(&mut keys, &is_repeat);
         }
-        self.keys.ints.shrink_to_fit();
-        self.keys.bytes.shrink_to_fit();
-        self.keys.offsets.shrink_to_fit();
-        let counts = ReadCounts { read: read as u64, repeated, dropped: self.blanks };
-        Ok((self.keys, counts))
+        keys.ints.shrink_to_fit();
+        keys.bytes.shrink_to_fit();
+        keys.offsets.shrink_to_fit();
+        let repeats =
+            lines.filter(|lines| lines.iter().any(|&count| count > 1)).map(|mut lines| {
+                remove_marked(&mut lines, &is_repeat);
+                lines.shrink_to_fit();
+                lines
+            });
+        let counts = ReadCounts { read: read as u64, repeated, dropped: blanks };
+        let store = Store { values: keys, are_integers, key_type, repeats, counts };
+        store.int_bounds().map_or(Ok(()), |bounds| check_range(bounds, key_type))?;
+        Ok(store)
+    }
+
+    /// Whether the keys are integers. Text and doubles that turn out to be are replaced by them.
+    fn settle_integers(&mut self) -> Result<bool, FileProblem> {
+        let as_int = match self.key_type {
+            KeyType::Int | KeyType::Int32 | KeyType::IntBe => return Ok(true),
+            KeyType::Text if self.finds_integers => |key: Key| key.with_text(canonical_int),
+            KeyType::Double => |key: Key| match key {
+                Key::Unsigned(bits) => whole_number(f64::from_bits(bits)),
+                _ => None,
+            },
+            KeyType::Text | KeyType::Uuid => return Ok(false),
+        };
+        let mut ints = KeyBuf::default();
+        for key in self.keys.keys().iter() {
+            make_room(&mut ints.ints, 1)?;
+            if as_int(key).is_none_or(|int| ints.try_push(int).is_err()) {
+                return Ok(false);
+            }
+        }
+        self.keys = ints;
+        Ok(true)
     }
 }
 
@@ -112,11 +168,14 @@ pub(super) fn make_room<T>(items: &mut Vec<T>, more: usize) -> Result<(), FilePr
     Ok(())
 }
 
-fn remove_marked(keys: &mut KeyBuf, marked: &[bool]) {
+fn remove_marked<T>(items: &mut Vec<T>, marked: &[bool]) {
+    let mut marks = marked.iter();
+    items.retain(|_| marks.next() == Some(&false));
+}
+
+fn remove_marked_keys(keys: &mut KeyBuf, marked: &[bool]) {
     if keys.holds != Holds::Bytes {
-        let mut marks = marked.iter();
-        keys.ints.retain(|_| marks.next() == Some(&false));
-        return;
+        return remove_marked(&mut keys.ints, marked);
     }
     let (mut kept, mut start) = (0, 0);
     for (position, &is_marked) in marked.iter().enumerate() {
@@ -131,31 +190,4 @@ fn remove_marked(keys: &mut KeyBuf, marked: &[bool]) {
     }
     keys.bytes.truncate(keys.offsets[kept]);
     keys.offsets.truncate(kept + 1);
-}
-
-/// A decimal integer, signed only if it is negative.
-fn parse_int(text: &[u8]) -> Result<Key<'static>, FileProblem> {
-    let digits = str::from_utf8(text).map_err(|_| FileProblem::NotAnInteger(excerpt(text)))?;
-    let parsed = if digits.starts_with('-') {
-        digits.parse().map(|value| match value {
-            0 => Key::Unsigned(0),
-            _ => Key::Signed(value),
-        })
-    } else {
-        digits.parse().map(Key::Unsigned)
-    };
-    parsed.map_err(|error| match error.kind() {
-        IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => {
-            FileProblem::IntegerTooLarge(excerpt(text))
-        }
-        _ if is_scientific(digits) => FileProblem::RoundedBySpreadsheet(excerpt(text)),
-        _ => FileProblem::NotAnInteger(excerpt(text)),
-    })
-}
-
-/// Whether `text` is like `1.23E+17`, or `1,23E+17`, and not a hexadecimal id like `12e45`.
-fn is_scientific(text: &str) -> bool {
-    text.contains(['e', 'E'])
-        && text.contains(['.', ',', '+'])
-        && text.replace(',', ".").parse::<f64>().is_ok()
 }

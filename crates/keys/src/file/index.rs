@@ -26,10 +26,10 @@ pub(super) struct KeyIndex<'a> {
 }
 
 impl<'a> KeyIndex<'a> {
-    /// Indexes `keys`, and reports the position of each that equals an earlier one.
+    /// Indexes `keys`, and reports the position of each that equals an earlier one, and of that one.
     pub(super) fn build(
         keys: Keys<'a>,
-        mut on_repeat: impl FnMut(usize),
+        mut on_repeat: impl FnMut(usize, usize),
     ) -> Result<Self, FileProblem> {
         let keys = by_bit_pattern(keys);
         let len = keys.len() + keys.len() / 2 + 1;
@@ -40,7 +40,7 @@ impl<'a> KeyIndex<'a> {
             let hashes = index.hash_and_fetch(block);
             for (position, (key, hash)) in (first..).zip(block.iter().zip(hashes)) {
                 match index.search(key, hash) {
-                    Ok(_) => on_repeat(position),
+                    Ok(earlier) => on_repeat(position, earlier),
                     Err(free) => index.slots[free] = hash << POSITION_BITS | (position as u64 + 1),
                 }
             }

@@ -39,9 +39,10 @@ pub(super) fn open(path: &Path, memory_limit: u64) -> Result<Input, FileProblem>
         #[cfg(feature = "parquet")]
         [b'P', b'A', b'R', b'1', 0x15, ..] => Ok(Input::Parquet(stream)),
         #[cfg(not(feature = "parquet"))]
-        [b'P', b'A', b'R', b'1', 0x15, ..] => {
-            unsupported("Parquet", "build with `--features parquet`, or export the column as CSV")
-        }
+        [b'P', b'A', b'R', b'1', 0x15, ..] => unsupported(
+            "Parquet",
+            "build with the cargo feature parquet, or export the column as CSV",
+        ),
         [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
             unsupported("a zip archive or a workbook", "unpack it or save it as CSV")
         }

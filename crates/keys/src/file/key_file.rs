@@ -5,135 +5,222 @@ use std::hint::black_box;
 use std::path::Path;
 use std::sync::OnceLock;
 
+use bloomlab_simd::SimdLevel;
 use sha2::{Digest, Sha256};
 
+use super::FileProblem;
+use super::collect::Collector;
 use super::input::is_standard_input;
-use super::{ReadOptions, read};
-use crate::{Key, KeyBuf, KeyError, Keys};
-
-/// What reading a file found. It has `read - repeated` distinct keys.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ReadCounts {
-    /// Keys read, repeats included and blanks not.
-    pub read: u64,
-    /// Keys that equalled an earlier one.
-    pub repeated: u64,
-    /// Blank lines or cells, nulls, and repeats of a table's header.
-    pub dropped: u64,
-}
+use super::read::{self, Format, ReadOptions};
+use super::store::{ReadCounts, Store};
+use crate::{Key, KeyBuf, KeyError, KeyType, Keys, write};
 
 /// The distinct keys of a file, in memory. There is at least one.
 pub struct KeyFile {
     name: String,
-    keys: KeyBuf,
-    counts: ReadCounts,
+    store: Store,
+    format: Format,
+    memory_limit: u64,
+    /// Integers in the form of a key type other than [`KeyType::Int`], once someone wants them all.
+    typed: OnceLock<KeyBuf>,
     // A plan asks for these once per cell, and each takes a pass over the keys.
     digest: OnceLock<String>,
     int_bounds: OnceLock<Option<(i128, i128)>>,
+    mean_text_bytes: OnceLock<f64>,
     is_single_line_utf8: OnceLock<bool>,
 }
 
 impl KeyFile {
-    /// Reads lines, a CSV or TSV column or a Parquet column, plain or packed with gzip or zstd.
-    /// The path `-` is standard input.
+    /// Reads lines, a column of a table or a Parquet column, plain or packed. The path `-` is
+    /// standard input.
     ///
     /// # Errors
-    /// With a [`FileProblem`](crate::FileProblem), if the file is unreadable, empty, ambiguous or
-    /// over a limit.
+    /// With a [`FileProblem`], if the file is unreadable, empty, ambiguous or over a limit.
     pub fn read(path: &Path, options: &ReadOptions) -> Result<KeyFile, KeyError> {
         let name = if is_standard_input(path) {
             "standard input".to_owned()
         } else {
             path.display().to_string()
         };
-        let (keys, counts) = read::read(path, options).map_err(|fault| fault.in_file(&name))?;
-        Ok(KeyFile {
-            name,
-            keys,
-            counts,
-            digest: OnceLock::new(),
-            int_bounds: OnceLock::new(),
-            is_single_line_utf8: OnceLock::new(),
-        })
+        let (store, format) = read::read(path, options).map_err(|fault| fault.in_file(&name))?;
+        Ok(KeyFile::new(name, store, format, options.memory_limit))
     }
 
-    /// The distinct keys, in file order. Integers are [`Keys::Signed`] if any is negative.
+    fn new(name: String, store: Store, format: Format, memory_limit: u64) -> Self {
+        KeyFile {
+            name,
+            store,
+            format,
+            memory_limit,
+            typed: OnceLock::new(),
+            digest: OnceLock::new(),
+            int_bounds: OnceLock::new(),
+            mean_text_bytes: OnceLock::new(),
+            is_single_line_utf8: OnceLock::new(),
+        }
+    }
+
+    /// The type that was asked for, or else the file's own.
+    pub fn key_type(&self) -> KeyType {
+        self.store.key_type
+    }
+
+    /// Whether this is a text file, read as text, of nothing but integers as a program writes
+    /// them. Its owner may well hash them as integers.
+    pub fn is_integer_text(&self) -> bool {
+        self.format == Format::Text && self.key_type() == KeyType::Text && self.store.are_integers
+    }
+
+    /// Whether the keys come from a Parquet column that has a Bloom filter of its own.
+    pub fn has_stored_filter(&self) -> bool {
+        match self.format {
+            Format::Text => false,
+            #[cfg(feature = "parquet")]
+            Format::Parquet { has_filter } => has_filter,
+        }
+    }
+
+    /// The distinct keys in file order, as they reach a filter. [`KeyType::Int`] keys are
+    /// [`Keys::Signed`] if any is negative.
+    ///
+    /// For integers of any other type, the first call makes a copy.
     pub fn keys(&self) -> Keys<'_> {
-        self.keys.keys()
+        if self.is_held_as(self.key_type()) {
+            return self.values();
+        }
+        let typed = self.typed.get_or_init(|| {
+            let mut typed = KeyBuf::default();
+            self.all_as(self.key_type(), &mut typed);
+            typed
+        });
+        typed.keys()
     }
 
     /// How many keys were read, repeated and dropped.
     pub fn counts(&self) -> ReadCounts {
-        self.counts
+        self.store.counts
     }
 
-    /// The hex SHA-256 of the distinct keys, each followed by LF, with integers in decimal.
-    /// For a clean file of lines, this is what `sha256sum` prints.
+    /// The hex SHA-256 of the distinct keys as text, each followed by LF. Integers are in decimal
+    /// whatever their type. For a clean file of lines, this is what `sha256sum` prints.
     pub fn digest(&self) -> String {
         let digest = self.digest.get_or_init(|| {
             let mut hasher = Sha256::new();
-            for key in self.keys().iter() {
-                key.with_text(|text| hasher.update(text));
+            for value in self.store.iter() {
+                value.with_text(|text| hasher.update(text));
                 hasher.update(b"\n");
             }
-            let bytes = hasher.finalize();
-            bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+            hex::encode(hasher.finalize())
         });
         digest.clone()
     }
 
     /// The memory held, in bytes.
     pub fn bytes(&self) -> u64 {
-        let keys = &self.keys;
-        (size_of_val(&keys.ints[..]) + keys.bytes.len() + size_of_val(&keys.offsets[..])) as u64
+        let size = |keys: &KeyBuf| {
+            size_of_val(&keys.ints[..]) + keys.bytes.len() + size_of_val(&keys.offsets[..])
+        };
+        let extras = self.typed.get().map_or(0, size) + self.repeats().map_or(0, size_of_val);
+        (size(&self.store.values) + extras) as u64
     }
 
-    pub(crate) fn len(&self) -> u64 {
-        self.keys().len() as u64
+    /// How many distinct keys there are.
+    #[expect(clippy::len_without_is_empty, reason = "it never is")]
+    pub fn len(&self) -> u64 {
+        self.values().len() as u64
     }
 
     pub(super) fn name(&self) -> &str {
         &self.name
     }
 
+    pub(super) fn values(&self) -> Keys<'_> {
+        self.store.values.keys()
+    }
+
+    pub(super) fn repeats(&self) -> Option<&[u32]> {
+        self.store.repeats.as_deref()
+    }
+
+    /// These keys parsed as another type. Keys that differed only in spelling become one.
+    pub(super) fn reparsed(&self, key_type: KeyType) -> Result<KeyFile, FileProblem> {
+        let memory_left = self.memory_limit.saturating_sub(self.bytes());
+        let mut keys = Collector::new(key_type, memory_left, self.repeats().is_some());
+        for (at, value) in self.store.iter().enumerate() {
+            keys.push_value(value, self.repeats().map_or(1, |repeats| repeats[at]))?;
+        }
+        Ok(KeyFile::new(self.name.clone(), keys.finish()?, self.format, self.memory_limit))
+    }
+
     pub(super) fn mean_text_bytes(&self) -> f64 {
-        self.keys.bytes.len() as f64 / self.len() as f64
+        *self.mean_text_bytes.get_or_init(|| {
+            let lengths = self.store.iter().map(|value| value.with_text(<[u8]>::len));
+            lengths.sum::<usize>() as f64 / self.len() as f64
+        })
     }
 
     /// The least and greatest key, if keys are integers.
     pub(super) fn int_bounds(&self) -> Option<(i128, i128)> {
-        fn bounds<T: Copy + Ord + Into<i128>>(values: &[T]) -> Option<(i128, i128)> {
-            let (&min, &max) = values.iter().min().zip(values.iter().max())?;
-            Some((min.into(), max.into()))
-        }
-        *self.int_bounds.get_or_init(|| match self.keys() {
-            Keys::Unsigned(values) => bounds(values),
-            Keys::Signed(values) => bounds(values),
-            Keys::Bytes(_) => None,
-        })
+        *self.int_bounds.get_or_init(|| self.store.int_bounds())
     }
 
     pub(super) fn is_single_line_utf8(&self) -> bool {
         *self.is_single_line_utf8.get_or_init(|| {
-            let KeyBuf { bytes, offsets, .. } = &self.keys;
+            let KeyBuf { bytes, offsets, .. } = &self.store.values;
             let splits_cleanly = |text: &str| offsets.iter().all(|&at| text.is_char_boundary(at));
             memchr::memchr2(b'\n', b'\r', bytes).is_none()
                 && str::from_utf8(bytes).is_ok_and(splits_cleanly)
         })
     }
 
+    /// Whether the values are already keys of `key_type`, which is one that they can have.
+    fn is_held_as(&self, key_type: KeyType) -> bool {
+        !self.store.are_integers || key_type == KeyType::Int
+    }
+
+    /// Every key, written into `buffer` unless they can be borrowed.
+    pub(super) fn all_as<'a>(&'a self, key_type: KeyType, buffer: &'a mut KeyBuf) -> Keys<'a> {
+        self.slice(0, self.values().len(), key_type, SimdLevel::best(), buffer)
+    }
+
+    /// `len` keys from `first` on, written into `buffer` unless they can be borrowed.
+    pub(crate) fn slice<'a>(
+        &'a self,
+        first: usize,
+        len: usize,
+        key_type: KeyType,
+        level: SimdLevel,
+        buffer: &'a mut KeyBuf,
+    ) -> Keys<'a> {
+        let values = self.values().slice(first..first + len);
+        if self.is_held_as(key_type) {
+            return values;
+        }
+        buffer.copy_ints(values);
+        write::as_type(buffer, level, key_type);
+        buffer.keys()
+    }
+
     /// Replaces the positions in `buffer` by the keys at those positions.
-    pub(crate) fn gather<'a>(&self, buffer: &'a mut KeyBuf) -> Keys<'a> {
-        buffer.holds = self.keys.holds;
-        let Keys::Bytes(keys) = self.keys() else {
+    pub(crate) fn gather<'a>(
+        &self,
+        key_type: KeyType,
+        level: SimdLevel,
+        buffer: &'a mut KeyBuf,
+    ) -> Keys<'a> {
+        let values = &self.store.values;
+        let Keys::Bytes(keys) = values.keys() else {
+            buffer.holds = values.holds;
             for slot in &mut buffer.ints {
-                *slot = self.keys.ints[*slot as usize];
+                *slot = values.ints[*slot as usize];
+            }
+            if !self.is_held_as(key_type) {
+                write::as_type(buffer, level, key_type);
             }
             return buffer.keys();
         };
         let positions = std::mem::take(&mut buffer.ints);
-        buffer.offsets.clear();
-        buffer.offsets.push(0);
+        buffer.restart(values.holds);
         for block in positions.chunks(256) {
             let block = block.iter().map(|&position| keys.get(position as usize));
             // Touching a block's keys first overlaps their cache misses; copying would not.
@@ -150,7 +237,7 @@ impl fmt::Debug for KeyFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("KeyFile")
             .field("name", &self.name)
-            .field("counts", &self.counts)
+            .field("counts", &self.store.counts)
             .finish_non_exhaustive()
     }
 }

@@ -31,6 +31,7 @@ pub(super) enum Layout {
 pub(super) fn detect(
     head: &[u8],
     wanted: Option<&str>,
+    is_optional: bool,
     named_table: bool,
 ) -> Result<Layout, Fault> {
     if wanted == Some(WHOLE_LINES) {
@@ -65,6 +66,9 @@ pub(super) fn detect(
     // Without a match, the likeliest header supplies the names for the message.
     let (separator, header) = match (named, evident_header.or(one_column.rows.first())) {
         (Some((_, separator, header)), _) => (separator, header),
+        (None, _) if is_optional && evident_header.is_none() => {
+            return detect(head, None, false, named_table);
+        }
         (None, Some(header)) => (None, header),
         (None, None) => return Err(FileProblem::Empty.into()),
     };

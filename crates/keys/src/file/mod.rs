@@ -17,12 +17,15 @@ mod problem;
 mod read;
 mod rows;
 mod source;
+mod store;
 mod table;
+mod value;
 
-pub use key_file::{KeyFile, ReadCounts};
+pub use key_file::KeyFile;
 pub use problem::FileProblem;
 pub use read::ReadOptions;
 pub(crate) use source::{FileSource, NonMembers};
+pub use store::ReadCounts;
 
 /// The longest key: 1 MiB.
 pub const MAX_KEY_BYTES: usize = 1 << 20;

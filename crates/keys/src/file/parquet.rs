@@ -7,7 +7,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::Once;
 
-use parquet::basic::{Compression, ConvertedType, Type as PhysicalType};
+use parquet::basic::{Compression, ConvertedType, LogicalType, Type as PhysicalType};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
 use parquet::errors::ParquetError;
@@ -16,24 +16,27 @@ use parquet::schema::types::{ColumnDescriptor, SchemaDescriptor};
 
 use super::collect::{Collector, make_room};
 use super::input::{Stream, is_standard_input};
-use super::lines::trim;
 use super::problem::excerpt;
+use super::value::Value;
 use super::{FileProblem, ReadOptions, column};
-use crate::Key;
+use crate::{Key, KeyType};
 
 const BATCH_ROWS: usize = 1024;
 
-/// Collects the chosen column of the Parquet file that `stream` reads from `path`.
+/// Collects the chosen column of the Parquet file that `stream` reads from `path`, and says
+/// whether the file has a Bloom filter for it.
 pub(super) fn read(
     stream: Stream,
     path: &Path,
     options: &ReadOptions,
-    keys: &mut Collector,
-) -> Result<(), FileProblem> {
+) -> Result<(Collector, bool), FileProblem> {
     // The decoders index by lengths found in the file, and panic on some damaged ones.
     catch_silently(|| match reopen(path) {
-        Some(file) => read_file(file, options, keys),
-        None => read_file(spool(stream, keys)?, options, keys),
+        Some(file) => read_file(file, 0, options),
+        None => {
+            let data = spool(stream, options.memory_limit)?;
+            read_file(data.clone(), data.len() as u64, options)
+        }
     })
     .unwrap_or_else(|| Err(damaged("a page cannot be decoded")))
 }
@@ -67,28 +70,37 @@ fn reopen(path: &Path) -> Option<File> {
 }
 
 /// Parquet's directory is at its end, so a stream has to be held whole.
-fn spool(mut stream: Stream, keys: &mut Collector) -> Result<bytes::Bytes, FileProblem> {
+fn spool(mut stream: Stream, limit: u64) -> Result<bytes::Bytes, FileProblem> {
     const STEP: usize = 1 << 16;
     let mut data = Vec::new();
     loop {
         make_room(&mut data, STEP)?;
         match stream.by_ref().take(STEP as u64).read_to_end(&mut data)? {
             0 => return Ok(data.into()),
-            len => keys.charge(len as u64)?,
+            _ if data.len() as u64 > limit => return Err(FileProblem::OverMemoryLimit { limit }),
+            _ => {}
         }
     }
 }
 
 fn read_file(
     data: impl ChunkReader + 'static,
+    bytes_held: u64,
     options: &ReadOptions,
-    keys: &mut Collector,
-) -> Result<(), FileProblem> {
+) -> Result<(Collector, bool), FileProblem> {
     let file = SerializedFileReader::new(data)?;
     let schema = file.metadata().file_metadata().schema_descr();
     let position = choose_column(schema, options.column.as_deref())?;
     let column = schema.column(position);
-    check_holds_keys(&column)?;
+    let own_type = own_type(&column)?;
+    let key_type = options.key_type.unwrap_or(own_type);
+    let mut collector = Collector::new(key_type, options.memory_limit, options.count_repeats);
+    if own_type == KeyType::Text {
+        collector = collector.verbatim();
+    }
+    let keys = &mut collector;
+    keys.charge(bytes_held)?;
+    let holds_uuids = own_type == KeyType::Uuid || key_type == KeyType::Uuid;
     let is_unsigned =
         matches!(column.converted_type(), ConvertedType::UINT_32 | ConvertedType::UINT_64);
     let groups = file.metadata().row_groups().iter();
@@ -100,6 +112,7 @@ fn read_file(
             fix: "write it again with Snappy or zstd",
         });
     }
+    let has_filter = chunks.clone().any(|chunk| chunk.bloom_filter_offset().is_some());
     let chunk_sizes = chunks.map(|chunk| chunk.uncompressed_size());
     // One page is unpacked at a time, and it can be as large as its chunk.
     keys.charge(chunk_sizes.max().unwrap_or(0).unsigned_abs())?;
@@ -107,27 +120,30 @@ fn read_file(
     for group in 0..file.num_row_groups() {
         match file.get_row_group(group)?.get_column_reader(position)? {
             ColumnReader::Int32ColumnReader(reader) if is_unsigned => {
-                read_chunk(reader, keys, |&v| Key::Unsigned((v as u32).into()))
+                read_chunk(reader, keys, |&v| Value::Plain(Key::Unsigned((v as u32).into())))
             }
             ColumnReader::Int32ColumnReader(reader) => {
-                read_chunk(reader, keys, |&v| Key::Signed(v.into()))
+                read_chunk(reader, keys, |&v| Value::Plain(Key::Signed(v.into())))
             }
             ColumnReader::Int64ColumnReader(reader) if is_unsigned => {
-                read_chunk(reader, keys, |&v| Key::Unsigned(v as u64))
+                read_chunk(reader, keys, |&v| Value::Plain(Key::Unsigned(v as u64)))
             }
             ColumnReader::Int64ColumnReader(reader) => {
-                read_chunk(reader, keys, |&v| Key::Signed(v))
+                read_chunk(reader, keys, |&v| Value::Plain(Key::Signed(v)))
             }
             ColumnReader::ByteArrayColumnReader(reader) => {
-                read_chunk(reader, keys, |v| byte_key(&column, v.data()))
+                read_chunk(reader, keys, |v| bytes_value(v.data(), holds_uuids))
             }
             ColumnReader::FixedLenByteArrayColumnReader(reader) => {
-                read_chunk(reader, keys, |v| byte_key(&column, v.data()))
+                read_chunk(reader, keys, |v| bytes_value(v.data(), holds_uuids))
+            }
+            ColumnReader::DoubleColumnReader(reader) => {
+                read_chunk(reader, keys, |&v| Value::Double(v))
             }
             _ => Err(damaged("a chunk's type differs from its column's")),
         }?;
     }
-    Ok(())
+    Ok((collector, has_filter))
 }
 
 fn choose_column(schema: &SchemaDescriptor, wanted: Option<&str>) -> Result<usize, FileProblem> {
@@ -143,30 +159,34 @@ fn choose_column(schema: &SchemaDescriptor, wanted: Option<&str>) -> Result<usiz
     }
 }
 
-fn check_holds_keys(column: &ColumnDescriptor) -> Result<(), FileProblem> {
+/// The type as which a Parquet writer hashes the column's values.
+fn own_type(column: &ColumnDescriptor) -> Result<KeyType, FileProblem> {
     let holds = match column.physical_type() {
         _ if column.max_rep_level() > 0 => "lists",
         _ if column.converted_type() == ConvertedType::DECIMAL => "decimals",
+        _ if column.logical_type_ref() == Some(&LogicalType::Uuid) => return Ok(KeyType::Uuid),
         PhysicalType::BOOLEAN => "booleans",
-        PhysicalType::FLOAT | PhysicalType::DOUBLE => "floating-point numbers",
+        PhysicalType::FLOAT => "32-bit floating-point numbers",
         PhysicalType::INT96 => "96-bit timestamps",
-        _ => return Ok(()),
+        PhysicalType::INT32 => return Ok(KeyType::Int32),
+        PhysicalType::INT64 => return Ok(KeyType::Int),
+        PhysicalType::DOUBLE => return Ok(KeyType::Double),
+        PhysicalType::BYTE_ARRAY | PhysicalType::FIXED_LEN_BYTE_ARRAY => return Ok(KeyType::Text),
     };
     Err(FileProblem::UnsuitableColumn { name: excerpt(column.path().string().as_bytes()), holds })
 }
 
-/// Strings are trimmed as in any table. In binary values, such as digests, every byte counts.
-fn byte_key<'a>(column: &ColumnDescriptor, value: &'a [u8]) -> Key<'a> {
-    match column.converted_type() {
-        ConvertedType::UTF8 => Key::Bytes(trim(value)),
-        _ => Key::Bytes(value),
+fn bytes_value(bytes: &[u8], holds_uuids: bool) -> Value<'_> {
+    match uuid::Uuid::from_slice(bytes) {
+        Ok(uuid) if holds_uuids => Value::Uuid(uuid),
+        _ => Value::Plain(Key::Bytes(bytes)),
     }
 }
 
 fn read_chunk<T: DataType>(
     mut reader: ColumnReaderImpl<T>,
     keys: &mut Collector,
-    as_key: impl Fn(&T::T) -> Key,
+    as_value: impl Fn(&T::T) -> Value,
 ) -> Result<(), FileProblem> {
     let (mut levels, mut values) = (Vec::new(), Vec::new());
     loop {
@@ -177,7 +197,7 @@ fn read_chunk<T: DataType>(
             return Ok(());
         }
         for value in &values {
-            as_key(value).with_text(|text| keys.push(text))?;
+            keys.push_value(as_value(value), 1)?;
         }
         for _null in values.len()..rows {
             keys.push(b"")?;

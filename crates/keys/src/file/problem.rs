@@ -3,102 +3,136 @@
 use std::io;
 
 use super::{MAX_KEY_BYTES, MAX_ROW_BYTES};
-use crate::KeyError;
+use crate::{Absent, KeyError, KeyType};
 
-/// The cause of a [`KeyError::File`], and its fix.
+/// The cause of a [`KeyError::File`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant's message documents it")]
 pub enum FileProblem {
-    #[error("cannot be read: {0}; check the path and its permissions")]
+    #[error("cannot be read: {0}")]
     Unreadable(String),
-    #[error("is a folder; name a file of keys inside it")]
+    #[error("is a folder")]
     Folder,
-    #[error("holds no keys; give a file with one key per line, or a table and --column")]
+    #[error("holds no keys")]
     Empty,
-    #[error("the {format} data is cut off or damaged ({detail}); copy or export the file again")]
+    #[error("the {format} data is cut off or damaged ({detail})")]
     Damaged { format: &'static str, detail: String },
-    #[error("is {format}, which cannot be read; {fix}")]
+    #[error("is {format}, which cannot be read")]
     Unsupported { format: &'static str, fix: &'static str },
-    #[error("is marked as UTF-16 but is not valid UTF-16, or is cut off; save it again as UTF-8")]
+    #[error("is marked as UTF-16 but is not valid UTF-16, or is cut off")]
     InvalidUtf16,
-    #[error(
-        "is full of NUL bytes, so it is UTF-16 without a byte-order mark, or not text; save it \
-         as UTF-8"
-    )]
+    #[error("is full of NUL bytes, so it is UTF-16 without a byte-order mark, or not text")]
     NotText,
     #[error(
-        "too long: a key may have {} MiB, and a whole line or row {} MiB; put one key on each line",
+        "too long: a key may have {} MiB, and a whole line or row {} MiB",
         MAX_KEY_BYTES >> 20,
         MAX_ROW_BYTES >> 20
     )]
     TooLong,
-    #[error(
-        "its keys need more than the memory limit of {}; use a sample of them or raise --max-memory",
-        size(*.limit)
-    )]
+    #[error("its keys need more than the memory limit of {}", size(*.limit))]
     OverMemoryLimit { limit: u64 },
-    #[error(
-        "unpacks to more than the memory limit of {}; use a sample of it or raise --max-memory",
-        size(*.limit)
-    )]
+    #[error("unpacks to more than the memory limit of {}", size(*.limit))]
     UnpacksOverMemoryLimit { limit: u64 },
-    #[error("its keys need more memory than the system will give; use a sample of them")]
+    #[error("its keys need more memory than the system will give")]
     OutOfMemory,
-    #[error(
-        "is a table with the columns {}; choose one with --column NAME{}",
-        list(.columns),
-        if *.has_lines { ", or pass --column '*' to take each whole line as a key" } else { "" }
-    )]
+    #[error("is a table with the columns {}", list(.columns))]
     ColumnNeeded { columns: Vec<String>, has_lines: bool },
     #[error(
-        "has no column `{wanted}`; its columns are {}; {}",
+        "has no column `{wanted}`; its columns are {}{}",
         list(.columns),
-        .nearest.as_ref().map_or("pass one of them to --column".to_owned(), |name| format!("did you mean `{name}`?"))
+        .nearest.as_ref().map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
     )]
     NoSuchColumn { wanted: String, columns: Vec<String>, nearest: Option<String> },
-    #[error("columns {first} and {second} are both named `{name}`; rename one")]
+    #[error("columns {first} and {second} are both named `{name}`")]
     AmbiguousColumn { name: String, first: usize, second: usize },
-    #[error("column `{name}` holds {holds}, not text or integers; choose another with --column")]
+    #[error("column `{name}` holds {holds}, which cannot be keys")]
     UnsuitableColumn { name: String, holds: &'static str },
     #[error(
         "this row has {found} cell(s) where the table has {expected}, so its key may be in the \
-         wrong column; quote cells that contain the separator, and complete or remove the row"
+         wrong column"
     )]
     RaggedRow { found: usize, expected: usize },
-    #[error("a quote opens here and is not properly closed; close it, and double any quote inside")]
+    #[error("a quote opens here and is not properly closed")]
     UnclosedQuote,
-    #[error(
-        "`{0}` is not an integer; correct it, pass --column NAME if it is a header, or use \
-         --key-type text"
-    )]
+    #[error("`{0}` is not an integer")]
     NotAnInteger(String),
-    #[error("`{0}` does not fit in 64 bits; use --key-type text")]
+    #[error("`{0}` is not a number")]
+    NotANumber(String),
+    #[error("`{0}` is not a UUID")]
+    NotAUuid(String),
+    #[error("`{0}` does not fit in 64 bits")]
     IntegerTooLarge(String),
+    #[error("its integers run from {least} to {greatest}, which {key_type} cannot hold exactly")]
+    OutOfRange { least: i128, greatest: i128, key_type: KeyType },
+    #[error("`{0}` has more digits than a double holds, so it would merge with its neighbours")]
+    TooPreciseForDouble(String),
     #[error(
         "`{0}` is in scientific notation: a spreadsheet rounded this id, and its last digits are \
-         lost; export the ids again with the column formatted as text"
+         lost"
     )]
     RoundedBySpreadsheet(String),
+    #[error("`{0}` was saved as a double and is above 2^53, so its last digits may be lost")]
+    RoundedAsDouble(String),
     #[error(
         "`{0}` makes the keys a mix of negative numbers and numbers of 2^63 or more, which no \
-         64-bit type holds; use --key-type text"
+         64-bit type holds"
     )]
     MixedSigns(String),
-    #[error("has {available} distinct keys, fewer than n = {n}; lower --n or give more keys")]
+    #[error("has {available} distinct keys, fewer than n = {n}")]
     FewerKeysThanN { available: u64, n: u64 },
-    #[error(
-        "with n = {n} all its distinct keys are members, and no probes are left; lower --n or \
-         give --probes"
-    )]
+    #[error("with n = {n} all its distinct keys are members, and no probes are left")]
     NoProbesLeft { n: u64 },
-    #[error(
-        "all {count} probes are members, so none can be a false positive; give --probes keys \
-         that are not in {members}"
-    )]
+    #[error("all {count} probes are members, in {members}, so none can be a false positive")]
     ProbesAllMembers { count: u64, members: String },
-    #[error("was read with another key type than {members}; use one --key-type for both")]
-    MixedKinds { members: String },
+    #[error("was read with another key type than {members}")]
+    MixedTypes { members: String },
+    #[error("has no `{0}` keys: only a generated key set does")]
+    NoNeighbours(Absent),
+}
+
+impl FileProblem {
+    /// What to do about it, with options in backticks.
+    pub fn remedy(&self) -> Option<&'static str> {
+        use FileProblem::*;
+        Some(match self {
+            Unreadable(_) => "check the path and its permissions",
+            Folder => "name a file of keys inside it",
+            Empty => "give a file with one key per line, or a table and its `column`",
+            Damaged { .. } => "copy or export the file again",
+            Unsupported { fix, .. } => fix,
+            InvalidUtf16 | NotText => "save it as UTF-8 text",
+            TooLong => "put one key on each line",
+            OverMemoryLimit { .. } | UnpacksOverMemoryLimit { .. } => {
+                "use a sample of the keys or raise `max_memory`"
+            }
+            OutOfMemory => "use a sample of the keys",
+            ColumnNeeded { has_lines: true, .. } => {
+                "name one with `column`, or set `column` to '*' to take each whole line as a key"
+            }
+            NoSuchColumn { nearest: Some(_), .. } => return None,
+            ColumnNeeded { .. } | NoSuchColumn { .. } => "name one with `column`",
+            AmbiguousColumn { .. } => "rename one",
+            UnsuitableColumn { .. } => "name another with `column`",
+            RaggedRow { .. } => {
+                "quote cells that contain the separator, and complete or remove the row"
+            }
+            UnclosedQuote => "close it, and double any quote inside",
+            NotAnInteger(_) | NotANumber(_) | NotAUuid(_) => {
+                "correct it, name it with `column` if it is a header, or set `key_type` to text"
+            }
+            IntegerTooLarge(_) | MixedSigns(_) => "set `key_type` to text",
+            OutOfRange { .. } | TooPreciseForDouble(_) => "set `key_type` to int or text",
+            RoundedBySpreadsheet(_) | RoundedAsDouble(_) => {
+                "export the ids again, as text or as integers"
+            }
+            FewerKeysThanN { .. } => "lower `n` or give more keys",
+            NoProbesLeft { .. } => "lower `n` or give `probes`",
+            ProbesAllMembers { .. } => "give `probes` that are not members",
+            MixedTypes { .. } => "use one `key_type` for both",
+            NoNeighbours(_) => "leave `absent` out, and give the absent keys as `probes`",
+        })
+    }
 }
 
 /// A problem and its line, before the file's name is attached.

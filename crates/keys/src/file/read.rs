@@ -8,28 +8,63 @@ use super::layout::{self, Layout};
 use super::lines::{Lines, trim};
 use super::problem::Fault;
 use super::rows::Row;
-use super::{ReadCounts, table};
-use crate::{KeyBuf, KeyKind};
+use super::store::Store;
+use super::table;
+use crate::KeyType;
 
 /// How to read a key file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ReadOptions {
     /// The column of a table, ignoring letter case and spaces. `*` takes whole lines.
     pub column: Option<String>,
-    /// Whether keys are text, or decimal integers.
-    pub kind: KeyKind,
+    /// Whether a plain list, which has no columns, is read in spite of `column`. For probe files.
+    pub column_is_optional: bool,
+    /// With `None`, a Parquet column keeps its own type, and any other file is text.
+    pub key_type: Option<KeyType>,
     /// The most bytes that the keys may take while loading, and that an archive may unpack to.
     pub memory_limit: u64,
+    /// Whether to keep the number of lines on which each key stands. For traffic logs.
+    pub count_repeats: bool,
 }
 
-pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<(KeyBuf, ReadCounts), Fault> {
-    let mut keys = Collector::new(options.kind, options.memory_limit);
-    match input::open(path, options.memory_limit)? {
-        Input::Text(stream) => read_text(stream, path, options, &mut keys)?,
-        #[cfg(feature = "parquet")]
-        Input::Parquet(stream) => super::parquet::read(stream, path, options, &mut keys)?,
+/// No column, the file's own type, no memory limit and no counts.
+impl Default for ReadOptions {
+    fn default() -> Self {
+        Self {
+            column: None,
+            column_is_optional: false,
+            key_type: None,
+            memory_limit: u64::MAX,
+            count_repeats: false,
+        }
     }
-    Ok(keys.finish()?)
+}
+
+/// Where keys were read from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Format {
+    Text,
+    #[cfg(feature = "parquet")]
+    Parquet {
+        has_filter: bool,
+    },
+}
+
+pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<(Store, Format), Fault> {
+    let (keys, format) = match input::open(path, options.memory_limit)? {
+        Input::Text(stream) => {
+            let key_type = options.key_type.unwrap_or(KeyType::Text);
+            let mut keys = Collector::new(key_type, options.memory_limit, options.count_repeats);
+            read_text(stream, path, options, &mut keys)?;
+            (keys, Format::Text)
+        }
+        #[cfg(feature = "parquet")]
+        Input::Parquet(stream) => {
+            let (keys, has_filter) = super::parquet::read(stream, path, options)?;
+            (keys, Format::Parquet { has_filter })
+        }
+    };
+    Ok((keys.finish()?, format))
 }
 
 fn read_text(
@@ -40,7 +75,12 @@ fn read_text(
 ) -> Result<(), Fault> {
     let mut lines = Lines::new(stream);
     let wanted = options.column.as_deref();
-    match layout::detect(lines.head()?, wanted, is_named_as_table(path))? {
+    match layout::detect(
+        lines.head()?,
+        wanted,
+        options.column_is_optional,
+        is_named_as_table(path),
+    )? {
         Layout::Lines => {
             while let Some((number, line)) = lines.next()? {
                 keys.push(trim(line)).map_err(|p| p.at(number))?;

@@ -2,17 +2,20 @@
 
 use std::sync::{Arc, OnceLock};
 
+use bloomlab_simd::SimdLevel;
+
 use super::collect::make_room;
 use super::index::KeyIndex;
+use super::store::check_range;
 use super::{FileProblem, KeyFile};
-use crate::population::Pool;
-use crate::{KeyBuf, KeyError, KeyKind, Keys};
+use crate::{Absent, KeyBuf, KeyError, KeyType, Keys};
 
 /// A key file, with or without a probe file.
 #[derive(Debug)]
 pub(crate) struct FileSource {
     members: Arc<KeyFile>,
     probes: Option<Arc<KeyFile>>,
+    key_type: KeyType,
     /// Found once, then reused for every n.
     shared: OnceLock<Result<Vec<SharedKey>, FileProblem>>,
 }
@@ -26,11 +29,25 @@ struct SharedKey {
 
 impl FileSource {
     pub(crate) fn new(members: Arc<KeyFile>, probes: Option<Arc<KeyFile>>) -> Self {
-        Self { members, probes, shared: OnceLock::new() }
+        Self { key_type: members.key_type(), members, probes, shared: OnceLock::new() }
     }
 
-    pub(crate) fn kind(&self) -> KeyKind {
-        self.members.keys().kind()
+    pub(crate) fn key_type(&self) -> KeyType {
+        self.key_type
+    }
+
+    pub(crate) fn as_type(&self, key_type: KeyType) -> Result<Self, KeyError> {
+        let convert = |file: &Arc<KeyFile>| {
+            let converted = match file.int_bounds() {
+                Some(bounds) => check_range(bounds, key_type).map(|()| file.clone()),
+                None if file.key_type() == key_type => Ok(file.clone()),
+                None => file.reparsed(key_type).map(Arc::new),
+            };
+            converted.map_err(|problem| problem.in_file(file.name()))
+        };
+        let members = convert(&self.members)?;
+        let probes = self.probes.as_ref().map(convert).transpose()?;
+        Ok(Self { members, probes, key_type, shared: OnceLock::new() })
     }
 
     pub(crate) fn default_n(&self) -> u64 {
@@ -41,11 +58,9 @@ impl FileSource {
     }
 
     pub(crate) fn fits_32_bits(&self) -> bool {
-        let all_within = |least: i128, greatest: i128| {
-            let within = |(min, max)| least <= min && max <= greatest;
-            self.files().all(|f| f.int_bounds().is_some_and(within))
-        };
-        all_within(0, u32::MAX.into()) || all_within(i32::MIN.into(), i32::MAX.into())
+        let union = |a: (i128, i128), b: (i128, i128)| (a.0.min(b.0), a.1.max(b.1));
+        let bounds = self.files().filter_map(|file| file.int_bounds()).reduce(union);
+        bounds.is_some_and(|bounds| check_range(bounds, KeyType::Int32).is_ok())
     }
 
     pub(crate) fn int_span(&self) -> Option<u128> {
@@ -61,21 +76,28 @@ impl FileSource {
         self.members.mean_text_bytes()
     }
 
-    pub(crate) fn pool(&self, n: u64) -> Result<Pool, KeyError> {
+    /// The file that has the `n` members, and their probes if those are in another file.
+    pub(crate) fn split(
+        &self,
+        n: u64,
+        absent: Absent,
+    ) -> Result<(Arc<KeyFile>, Option<NonMembers>), KeyError> {
         let members = self.members.clone();
         let available = members.len();
-        if n > available {
-            return Err(FileProblem::FewerKeysThanN { available, n }.in_file(members.name()));
-        }
-        match &self.probes {
-            None if n == available => Err(FileProblem::NoProbesLeft { n }.in_file(members.name())),
-            None => Ok(Pool::Split(members)),
+        let problem = match &self.probes {
+            _ if absent != Absent::Far => FileProblem::NoNeighbours(absent),
+            _ if n > available => FileProblem::FewerKeysThanN { available, n },
+            None if n == available => FileProblem::NoProbesLeft { n },
+            None => return Ok((members, None)),
             Some(file) => {
                 let probes = self.non_members(file, n as usize);
-                let probes = Arc::new(probes.map_err(|problem| problem.in_file(file.name()))?);
-                Ok(Pool::Paired { members, probes })
+                return Ok((
+                    members,
+                    Some(probes.map_err(|problem| problem.in_file(file.name()))?),
+                ));
             }
-        }
+        };
+        Err(problem.in_file(members.name()))
     }
 
     fn files(&self) -> impl Iterator<Item = &Arc<KeyFile>> {
@@ -84,10 +106,12 @@ impl FileSource {
 
     fn non_members(&self, probes: &Arc<KeyFile>, n: usize) -> Result<NonMembers, FileProblem> {
         let members = self.members.name().to_owned();
-        if probes.keys().kind() != self.kind() {
-            return Err(FileProblem::MixedKinds { members });
+        let suits = |bounds| check_range(bounds, self.key_type).is_ok();
+        if probes.key_type() != self.key_type && !probes.int_bounds().is_some_and(suits) {
+            return Err(FileProblem::MixedTypes { members });
         }
-        let shared = (self.shared).get_or_init(|| shared_keys(&self.members, probes));
+        let shared =
+            (self.shared).get_or_init(|| shared_keys(&self.members, probes, self.key_type));
         let mut gaps = Vec::new();
         for key in shared.as_ref().map_err(FileProblem::clone)? {
             if key.in_members < n {
@@ -99,15 +123,28 @@ impl FileSource {
         if gaps.len() as u64 == count {
             return Err(FileProblem::ProbesAllMembers { count, members });
         }
-        let file = probes.clone();
-        Ok(NonMembers { file, gaps })
+        let repeats = probes.repeats().map(|all| without_gaps(all, &gaps)).transpose()?;
+        Ok(NonMembers { file: probes.clone(), gaps, repeats })
     }
 }
 
 /// The keys in both files, in the probe file's order.
-fn shared_keys(members: &KeyFile, probes: &KeyFile) -> Result<Vec<SharedKey>, FileProblem> {
+fn shared_keys(
+    members: &KeyFile,
+    probes: &KeyFile,
+    key_type: KeyType,
+) -> Result<Vec<SharedKey>, FileProblem> {
+    // Only a negative integer and a large one can be alike as one key type and not as another.
+    let compared_as = match (members.int_bounds(), probes.int_bounds()) {
+        (Some((a, b)), Some((c, d))) if a.min(c) >= 0 || b.max(d) <= i32::MAX.into() => {
+            KeyType::Int
+        }
+        _ => key_type,
+    };
+    let (mut member_keys, mut probe_keys) = (KeyBuf::default(), KeyBuf::default());
+    let index = KeyIndex::build(members.all_as(compared_as, &mut member_keys), |_, _| {})?;
     let (mut shared, mut in_probes) = (Vec::new(), 0);
-    KeyIndex::build(members.keys(), |_| {})?.locate(probes.keys(), |found| {
+    index.locate(probes.all_as(compared_as, &mut probe_keys), |found| {
         if let Some(in_members) = found {
             make_room(&mut shared, 1)?;
             shared.push(SharedKey { in_probes, in_members });
@@ -118,12 +155,25 @@ fn shared_keys(members: &KeyFile, probes: &KeyFile) -> Result<Vec<SharedKey>, Fi
     Ok(shared)
 }
 
+/// `all` without the items that [`NonMembers::gaps`] leaves out.
+fn without_gaps(all: &[u32], gaps: &[usize]) -> Result<Vec<u32>, FileProblem> {
+    let (mut kept, mut start) = (Vec::new(), 0);
+    kept.try_reserve_exact(all.len() - gaps.len())?;
+    for (skipped, gap) in gaps.iter().enumerate() {
+        kept.extend_from_slice(&all[start..gap + skipped]);
+        start = gap + skipped + 1;
+    }
+    kept.extend_from_slice(&all[start..]);
+    Ok(kept)
+}
+
 /// A probe file without the keys that are members.
 #[derive(Debug)]
 pub(crate) struct NonMembers {
     file: Arc<KeyFile>,
     /// For each key left out, how many probes come before it.
     gaps: Vec<usize>,
+    repeats: Option<Vec<u32>>,
 }
 
 impl NonMembers {
@@ -135,12 +185,22 @@ impl NonMembers {
         self.gaps.len() as u64
     }
 
+    pub(crate) fn repeats(&self) -> Option<&[u32]> {
+        self.repeats.as_deref()
+    }
+
     /// `len` probes from `first` on, borrowed from the file unless a member lies among them.
-    pub(crate) fn get<'a>(&'a self, first: usize, len: usize, buffer: &'a mut KeyBuf) -> Keys<'a> {
+    pub(crate) fn get<'a>(
+        &'a self,
+        first: usize,
+        len: usize,
+        key_type: KeyType,
+        level: SimdLevel,
+        buffer: &'a mut KeyBuf,
+    ) -> Keys<'a> {
         let mut skipped = self.gaps.partition_point(|&gap| gap <= first);
         if self.gaps.get(skipped).is_none_or(|&gap| gap >= first + len) {
-            let start = first + skipped;
-            return self.file.keys().slice(start..start + len);
+            return self.file.slice(first + skipped, len, key_type, level, buffer);
         }
         for (position, probe) in buffer.unsigned_slots(len).iter_mut().zip(first..) {
             while self.gaps.get(skipped) == Some(&probe) {
@@ -148,6 +208,6 @@ impl NonMembers {
             }
             *position = (probe + skipped) as u64;
         }
-        self.file.gather(buffer)
+        self.file.gather(key_type, level, buffer)
     }
 }

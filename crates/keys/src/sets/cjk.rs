@@ -1,9 +1,9 @@
 //! `cjk`: words of two, three or four Chinese characters, in the ratio 1 : 2 : 1.
 
-use super::Generator;
-use super::write::{self, Slot, Text};
+use super::{Generator, Request};
 use crate::mix::{scramble, scramble_bits};
-use crate::{KeyBuf, KeyKind};
+use crate::write::{self, Slot, Text};
+use crate::{KeyBuf, KeyType};
 
 /// Characters are the first 2^14 of the CJK Unified Ideographs.
 const FIRST_CHARACTER: u64 = 0x4e00;
@@ -24,12 +24,12 @@ impl Generator for Cjk {
         "Words of two to four Chinese characters: short keys from a large alphabet"
     }
 
-    fn kind(&self) -> KeyKind {
-        KeyKind::Text
+    fn key_type(&self) -> KeyType {
+        KeyType::Text
     }
 
-    fn write(&self, buffer: &mut KeyBuf, _parameter: u64) {
-        write::text::<Self, _>(buffer);
+    fn write(&self, buffer: &mut KeyBuf, request: Request) {
+        write::text::<Self, _>(buffer, request.level);
     }
 
     fn window(&self, _parameter: u64) -> u64 {

@@ -1,9 +1,9 @@
 //! `email`: `maria.silva01234567@mail.example.org`.
 
-use super::write::{self, Piece, Slot, Text, pieces};
-use super::{Generator, WINDOW_BITS};
+use super::{Generator, Request, WINDOW_BITS};
 use crate::mix::scramble_bits;
-use crate::{KeyBuf, KeyKind};
+use crate::write::{self, Piece, Slot, Text, pieces};
+use crate::{KeyBuf, KeyType};
 
 static GIVEN_NAMES: [Piece; 64] = pieces(
     "",
@@ -41,12 +41,12 @@ impl Generator for Email {
         "E-mail addresses: common names, a number and one of 16 domains"
     }
 
-    fn kind(&self) -> KeyKind {
-        KeyKind::Text
+    fn key_type(&self) -> KeyType {
+        KeyType::Text
     }
 
-    fn write(&self, buffer: &mut KeyBuf, _parameter: u64) {
-        write::text::<Self, _>(buffer);
+    fn write(&self, buffer: &mut KeyBuf, request: Request) {
+        write::text::<Self, _>(buffer, request.level);
     }
 }
 

@@ -1,7 +1,6 @@
 //! Generated key sets. Each is a fixed one-to-one function from an index to a key.
 
 mod cjk;
-mod decimal;
 mod email;
 mod prefixed;
 mod random;
@@ -10,11 +9,13 @@ mod snowflake;
 mod strided;
 mod url;
 mod uuid;
-mod write;
 
 use std::fmt;
 
-use crate::{KeyBuf, KeyError, KeyKind};
+use bloomlab_simd::SimdLevel;
+
+use crate::key_type::MAX_EXACT_DOUBLE;
+use crate::{KeyBuf, KeyError, KeyType, write};
 
 /// Every key set, in the order they are listed.
 const REGISTRY: &[&dyn Generator] = &[
@@ -33,16 +34,36 @@ const REGISTRY: &[&dyn Generator] = &[
 const WINDOW_BITS: u32 = 40;
 const WINDOW: u64 = 1 << WINDOW_BITS;
 
+/// How a generator is asked to write its keys.
+#[derive(Clone, Copy)]
+struct Request {
+    parameter: u64,
+    key_type: KeyType,
+    level: SimdLevel,
+}
+
 /// What a key set defines. `parameter` is the N of `name:N`, for the sets that take one.
 trait Generator {
     fn name(&self) -> &'static str;
 
     fn explanation(&self) -> &'static str;
 
-    fn kind(&self) -> KeyKind;
+    /// [`KeyType::Int`] or [`KeyType::Text`].
+    fn key_type(&self) -> KeyType;
 
-    /// Replaces the indices in `buffer` by their keys, through a function of [`write`].
-    fn write(&self, buffer: &mut KeyBuf, parameter: u64);
+    /// Replaces the indices in `buffer` by their keys, through a function of [`mod@write`]. A set
+    /// of integers writes integers, whatever type they are then given.
+    fn write(&self, buffer: &mut KeyBuf, request: Request);
+
+    /// Whether keys near each other can be alike.
+    fn has_pattern(&self) -> bool {
+        true
+    }
+
+    /// Whether it can write [`KeyType::Uuid`].
+    fn spells_uuids(&self) -> bool {
+        false
+    }
 
     /// `None` if the set takes no parameter.
     fn default_parameter(&self) -> Option<u64> {
@@ -54,8 +75,8 @@ trait Generator {
         WINDOW
     }
 
-    /// How many of the first indices have integer keys below 2^32, if any do.
-    fn window_within_32_bits(&self, _parameter: u64) -> Option<u64> {
+    /// How many of the first indices have integer keys of at most `greatest`, if any do.
+    fn window_up_to(&self, _greatest: u64, _parameter: u64) -> Option<u64> {
         None
     }
 
@@ -83,14 +104,16 @@ impl KeySet {
         let base = REGISTRY[entry].name();
         let parameter = match (written, REGISTRY[entry].default_parameter()) {
             (None, default) => Ok(default.unwrap_or(0)),
-            (Some(_), None) => Err(format!("it takes no parameter; write `{base}`")),
+            (Some(_), None) => Err(format!("`{base}` takes no parameter")),
             (Some(text), Some(default)) => parse_parameter(text).ok_or_else(|| {
-                format!("give a whole number from 1 to 2^64 - 1, as in `{base}:{default}`")
+                format!(
+                    "its parameter is a whole number from 1 to 2^64 - 1, as in `{base}:{default}`"
+                )
             }),
         };
         Some(match parameter {
             Ok(parameter) => Ok(KeySet { entry, parameter }),
-            Err(fix) => Err(KeyError::BadParameter { given: name.to_owned(), fix }),
+            Err(cause) => Err(KeyError::BadParameter { given: name.to_owned(), cause }),
         })
     }
 
@@ -99,22 +122,44 @@ impl KeySet {
         REGISTRY.iter().map(|set| (set.name(), set.explanation()))
     }
 
-    /// Whether its keys are integers or text.
-    pub fn kind(&self) -> KeyKind {
-        self.generator().kind()
+    /// [`KeyType::Int`] or [`KeyType::Text`].
+    pub fn key_type(&self) -> KeyType {
+        self.generator().key_type()
+    }
+
+    pub(crate) fn has_pattern(&self) -> bool {
+        self.generator().has_pattern()
     }
 
     pub(crate) fn window(&self) -> u64 {
         self.generator().window(self.parameter)
     }
 
+    /// How many indices have distinct, exact keys of `key_type`, if any do.
+    pub(crate) fn window_as(&self, key_type: KeyType) -> Option<u64> {
+        let up_to = |greatest| self.generator().window_up_to(greatest, self.parameter);
+        let window = match key_type {
+            KeyType::Text => Some(WINDOW),
+            KeyType::Uuid => self.generator().spells_uuids().then_some(WINDOW),
+            KeyType::Int | KeyType::IntBe => (self.key_type() == KeyType::Int).then_some(WINDOW),
+            KeyType::Int32 => up_to(u32::MAX.into()),
+            KeyType::Double => up_to(MAX_EXACT_DOUBLE),
+        };
+        window.map(|window| window.min(self.window()))
+    }
+
+    /// How many of the first indices have 64-bit keys below 2^32, if any do.
     pub(crate) fn window_within_32_bits(&self) -> Option<u64> {
-        self.generator().window_within_32_bits(self.parameter)
+        self.window_as(KeyType::Int32).filter(|_| self.generator().ascends())
     }
 
     /// Replaces the indices in `buffer` by their keys.
-    pub(crate) fn write(&self, buffer: &mut KeyBuf) {
-        self.generator().write(buffer, self.parameter);
+    #[inline]
+    pub(crate) fn write(&self, buffer: &mut KeyBuf, key_type: KeyType, level: SimdLevel) {
+        self.generator().write(buffer, Request { parameter: self.parameter, key_type, level });
+        if buffer.keys().as_ints().is_some() {
+            write::as_type(buffer, level, key_type);
+        }
     }
 
     /// max − min + 1 over the first `n` keys, if they exist and ascend.
@@ -126,7 +171,7 @@ impl KeySet {
             return Some(0);
         };
         let mut ends = KeyBuf::from_iter([0, last]);
-        self.write(&mut ends);
+        self.write(&mut ends, KeyType::Int, SimdLevel::SCALAR);
         Some(u128::from(ends.ints[1] - ends.ints[0]) + 1)
     }
 

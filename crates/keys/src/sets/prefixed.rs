@@ -1,8 +1,8 @@
 //! `prefixed`: `user:1000000012345`.
 
-use super::Generator;
-use super::write::{self, Slot, Text, counter};
-use crate::{KeyBuf, KeyKind};
+use super::{Generator, Request};
+use crate::write::{self, Slot, Text, counter};
+use crate::{KeyBuf, KeyType};
 
 pub(super) struct Prefixed;
 
@@ -15,12 +15,12 @@ impl Generator for Prefixed {
         "Cache keys: user: and a 13-digit counter"
     }
 
-    fn kind(&self) -> KeyKind {
-        KeyKind::Text
+    fn key_type(&self) -> KeyType {
+        KeyType::Text
     }
 
-    fn write(&self, buffer: &mut KeyBuf, _parameter: u64) {
-        write::text::<Self, _>(buffer);
+    fn write(&self, buffer: &mut KeyBuf, request: Request) {
+        write::text::<Self, _>(buffer, request.level);
     }
 }
 

@@ -1,8 +1,8 @@
 //! `random-u64`: integers with no pattern.
 
-use super::{Generator, write};
-use crate::mix::scramble;
-use crate::{KeyBuf, KeyKind};
+use super::{Generator, Request};
+use crate::mix::{scramble, scramble_bits};
+use crate::{KeyBuf, KeyType, write};
 
 pub(super) struct RandomU64;
 
@@ -15,11 +15,24 @@ impl Generator for RandomU64 {
         "Random 64-bit integers: the easy case, which hides a weak hash"
     }
 
-    fn kind(&self) -> KeyKind {
-        KeyKind::Int
+    fn key_type(&self) -> KeyType {
+        KeyType::Int
     }
 
-    fn write(&self, buffer: &mut KeyBuf, _parameter: u64) {
-        write::ints(buffer, scramble);
+    fn write(&self, buffer: &mut KeyBuf, request: Request) {
+        match request.key_type {
+            KeyType::Int32 => write::ints(buffer, request.level, |index| scramble_bits(index, 32)),
+            KeyType::Double => write::ints(buffer, request.level, |index| scramble_bits(index, 53)),
+            _ => write::ints(buffer, request.level, scramble),
+        }
+    }
+
+    fn has_pattern(&self) -> bool {
+        false
+    }
+
+    /// A narrow type gets random integers of its own width.
+    fn window_up_to(&self, greatest: u64, _parameter: u64) -> Option<u64> {
+        Some(greatest + 1)
     }
 }

@@ -1,7 +1,7 @@
 //! `sequential`: the index itself.
 
-use super::Generator;
-use crate::{KeyBuf, KeyKind};
+use super::{Generator, Request};
+use crate::{KeyBuf, KeyType};
 
 pub(super) struct Sequential;
 
@@ -14,14 +14,14 @@ impl Generator for Sequential {
         "Consecutive integers, like auto-increment ids"
     }
 
-    fn kind(&self) -> KeyKind {
-        KeyKind::Int
+    fn key_type(&self) -> KeyType {
+        KeyType::Int
     }
 
-    fn write(&self, _indices_are_keys: &mut KeyBuf, _parameter: u64) {}
+    fn write(&self, _indices_are_keys: &mut KeyBuf, _request: Request) {}
 
-    fn window_within_32_bits(&self, _parameter: u64) -> Option<u64> {
-        Some(1 << 32)
+    fn window_up_to(&self, greatest: u64, _parameter: u64) -> Option<u64> {
+        Some(greatest + 1)
     }
 
     fn ascends(&self) -> bool {

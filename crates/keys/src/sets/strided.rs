@@ -1,7 +1,7 @@
 //! `strided`: multiples of a stride.
 
-use super::{Generator, WINDOW, write};
-use crate::{KeyBuf, KeyKind};
+use super::{Generator, Request, WINDOW};
+use crate::{KeyBuf, KeyType, write};
 
 pub(super) struct Strided;
 
@@ -14,12 +14,12 @@ impl Generator for Strided {
         "Multiples of 1024, like aligned addresses; strided:N for multiples of N"
     }
 
-    fn kind(&self) -> KeyKind {
-        KeyKind::Int
+    fn key_type(&self) -> KeyType {
+        KeyType::Int
     }
 
-    fn write(&self, buffer: &mut KeyBuf, stride: u64) {
-        write::ints(buffer, move |index| index * stride);
+    fn write(&self, buffer: &mut KeyBuf, request: Request) {
+        write::ints(buffer, request.level, move |index| index * request.parameter);
     }
 
     fn default_parameter(&self) -> Option<u64> {
@@ -30,8 +30,8 @@ impl Generator for Strided {
         (u64::MAX / stride).min(WINDOW - 1) + 1
     }
 
-    fn window_within_32_bits(&self, stride: u64) -> Option<u64> {
-        Some(u64::from(u32::MAX) / stride + 1)
+    fn window_up_to(&self, greatest: u64, stride: u64) -> Option<u64> {
+        Some(greatest / stride + 1)
     }
 
     fn ascends(&self) -> bool {

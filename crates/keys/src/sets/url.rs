@@ -1,9 +1,9 @@
 //! `url`: `https://www.amber-forge.example.com/articles/1000000012345.html`.
 
-use super::Generator;
-use super::write::{self, Piece, Slot, Text, counter, pieces};
+use super::{Generator, Request};
 use crate::mix::scramble;
-use crate::{KeyBuf, KeyKind};
+use crate::write::{self, Piece, Slot, Text, counter, pieces};
+use crate::{KeyBuf, KeyType};
 
 static HOST_STARTS: [Piece; 64] = pieces(
     "https://www.",
@@ -39,12 +39,12 @@ impl Generator for Url {
         "Crawled URLs of 50 to 70 bytes: long shared prefixes, 4,096 hosts, a page number"
     }
 
-    fn kind(&self) -> KeyKind {
-        KeyKind::Text
+    fn key_type(&self) -> KeyType {
+        KeyType::Text
     }
 
-    fn write(&self, buffer: &mut KeyBuf, _parameter: u64) {
-        write::text::<Self, _>(buffer);
+    fn write(&self, buffer: &mut KeyBuf, request: Request) {
+        write::text::<Self, _>(buffer, request.level);
     }
 }
 

@@ -1,9 +1,11 @@
 //! `uuid`: version 4 UUIDs in lower case, the text keys with no pattern.
 
-use super::Generator;
-use super::write::{self, Slot, Text};
+use super::{Generator, Request};
 use crate::mix::scramble;
-use crate::{KeyBuf, KeyKind};
+use crate::write::{self, Slot, Text};
+use crate::{KeyBuf, KeyType};
+
+const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
 
 pub(super) struct Uuid;
 
@@ -16,27 +18,56 @@ impl Generator for Uuid {
         "Random version 4 UUIDs: text with no pattern"
     }
 
-    fn kind(&self) -> KeyKind {
-        KeyKind::Text
+    fn key_type(&self) -> KeyType {
+        KeyType::Text
     }
 
-    fn write(&self, buffer: &mut KeyBuf, _parameter: u64) {
-        write::text::<Self, _>(buffer);
+    fn write(&self, buffer: &mut KeyBuf, request: Request) {
+        match request.key_type {
+            KeyType::Uuid => write::fixed::<16>(buffer, request.level, |index| {
+                bytemuck::cast(digit_values(index).map(packed))
+            }),
+            _ => write::text::<Self, _>(buffer, request.level),
+        }
     }
+
+    fn has_pattern(&self) -> bool {
+        false
+    }
+
+    fn spells_uuids(&self) -> bool {
+        true
+    }
+}
+
+/// The values of a UUID's 32 digits, one in each byte.
+#[inline(always)]
+fn digit_values(index: u64) -> [u64; 4] {
+    const NIBBLES: u64 = 0xf * EACH_BYTE;
+    // `outer` shows whole, which makes keys distinct. Version and variant go into `inner`.
+    let outer = scramble(index);
+    let inner = scramble(!index);
+    [
+        outer & NIBBLES,
+        inner & NIBBLES & !0xf_0000_0000 | 0x4_0000_0000,
+        inner >> 4 & NIBBLES & !0xc | 0x8,
+        outer >> 4 & NIBBLES,
+    ]
+}
+
+/// The four bytes that eight digit values stand for.
+#[inline(always)]
+fn packed(digits: u64) -> [u8; 4] {
+    let pairs = (digits << 4 | digits >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs | pairs >> 8) & 0x0000_ffff_0000_ffff;
+    ((fours | fours >> 16) as u32).to_le_bytes()
 }
 
 impl Text<4> for Uuid {
     #[inline(always)]
     fn prepare(index: u64) -> [u64; 4] {
-        // `outer` shows whole, which makes keys distinct. Version and variant go into `inner`.
-        let outer = scramble(index);
-        let inner = scramble(!index);
-        [
-            hex_digits(outer),
-            hex_digits(inner & !0xf_0000_0000 | 0x4_0000_0000),
-            hex_digits(inner >> 4 & !0xc | 0x8),
-            hex_digits(outer >> 4),
-        ]
+        let [a, b, c, d] = digit_values(index);
+        [hex_digits(a), hex_digits(b), hex_digits(c), hex_digits(d)]
     }
 
     #[inline(always)]
@@ -50,11 +81,9 @@ impl Text<4> for Uuid {
     }
 }
 
-/// The low four bits of each byte as a hexadecimal digit.
+/// Each byte's value as a hexadecimal digit.
 #[inline(always)]
-fn hex_digits(word: u64) -> u64 {
-    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
-    let nibbles = word & (0xf * EACH_BYTE);
+fn hex_digits(nibbles: u64) -> u64 {
     let is_letter = ((nibbles + 6 * EACH_BYTE) >> 4) & EACH_BYTE;
     nibbles + u64::from(b'0') * EACH_BYTE + is_letter * u64::from(b'a' - b'0' - 10)
 }

@@ -101,7 +101,7 @@ fn nothing_to_read_is_refused() {
     for empty in ["", "\u{feff}", "\n \n"] {
         assert_refused(read_text(empty), "holds no keys");
     }
-    let (folder, options) = (tempfile::tempdir().unwrap(), options(None, KeyKind::Text));
+    let (folder, options) = (tempfile::tempdir().unwrap(), options(None, KeyType::Text));
     assert_refused(KeyFile::read(folder.path(), &options), "is a folder");
     let absent = folder.path().join("absent");
     assert_refused(KeyFile::read(&absent, &options), "absent: cannot be read");
@@ -117,7 +117,7 @@ fn keys_have_a_length_limit() {
 
 #[test]
 fn the_memory_limit_holds_for_keys_and_archives() {
-    let mut options = options(None, KeyKind::Text);
+    let mut options = options(None, KeyType::Text);
     options.memory_limit = 1 << 20;
     let many = "key\n".repeat(100_000);
     assert_refused(read("keys", many, &options), "memory limit of 1 MiB");
@@ -156,7 +156,7 @@ proptest! {
         rest in prop::collection::vec(prop::sample::select(&b"ab1-,;\t\"\" \n\n\r\0\xd8"[..]), 0..60),
     ) {
         for column in [None, Some("a"), Some("")] {
-            for (name, kind) in [("keys", KeyKind::Int), ("keys.csv", KeyKind::Text)] {
+            for (name, kind) in [("keys", KeyType::Int), ("keys.csv", KeyType::Text)] {
                 let _ = read(name, [start, &rest].concat(), &options(column, kind));
             }
         }

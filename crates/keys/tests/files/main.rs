@@ -6,14 +6,20 @@ mod lines;
 mod parquet;
 mod sources;
 mod tables;
+mod types;
 
 use std::io::Write;
 
-use bloomlab_keys::{KeyError, KeyFile, KeyKind, Keys, ReadOptions};
+use bloomlab_keys::{KeyError, KeyFile, KeyType, Keys, ReadOptions};
 use proptest::test_runner::{Config, RngSeed};
 
-fn options(column: Option<&str>, kind: KeyKind) -> ReadOptions {
-    ReadOptions { column: column.map(str::to_owned), kind, memory_limit: 64 << 20 }
+fn options(column: Option<&str>, kind: KeyType) -> ReadOptions {
+    ReadOptions {
+        column: column.map(str::to_owned),
+        key_type: Some(kind),
+        memory_limit: 64 << 20,
+        ..Default::default()
+    }
 }
 
 fn read(name: &str, content: impl AsRef<[u8]>, options: &ReadOptions) -> Result<KeyFile, KeyError> {
@@ -24,11 +30,11 @@ fn read(name: &str, content: impl AsRef<[u8]>, options: &ReadOptions) -> Result<
 }
 
 fn read_text(content: impl AsRef<[u8]>) -> Result<KeyFile, KeyError> {
-    read("keys.txt", content, &options(None, KeyKind::Text))
+    read("keys.txt", content, &options(None, KeyType::Text))
 }
 
 fn read_ints(content: &str) -> Result<KeyFile, KeyError> {
-    read("keys.txt", content, &options(None, KeyKind::Int))
+    read("keys.txt", content, &options(None, KeyType::Int))
 }
 
 fn texts(keys: Keys) -> Vec<String> {

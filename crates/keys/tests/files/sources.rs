@@ -3,26 +3,27 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use bloomlab_keys::Absent::Far;
 use bloomlab_keys::{KeyBuf, Source};
 use proptest::prelude::*;
 
 use super::*;
 
-fn file<T: ToString>(keys: impl IntoIterator<Item = T>, kind: KeyKind) -> Arc<KeyFile> {
+fn file<T: ToString>(keys: impl IntoIterator<Item = T>, kind: KeyType) -> Arc<KeyFile> {
     let lines: Vec<_> = keys.into_iter().map(|key| key.to_string()).collect();
     Arc::new(read("keys", lines.join("\n"), &options(None, kind)).unwrap())
 }
 
 fn ints(members: &[i128], probes: &[i128]) -> Source {
-    Source::with_probes(file(members, KeyKind::Int), file(probes, KeyKind::Int))
+    Source::with_probes(file(members, KeyType::Int), file(probes, KeyType::Int))
 }
 
 #[test]
 fn a_lone_file_is_shuffled_by_seed_and_not_by_trial() {
-    let source = Source::split(file(0..1_001, KeyKind::Int));
+    let source = Source::split(file(0..1_001, KeyType::Int));
     assert!(source.is_fixed());
     assert_eq!(source.default_n(), Some(500));
-    let population = source.population(500).unwrap();
+    let population = source.population(500, Far).unwrap();
     let members =
         |seed, trial| texts(population.draw(seed, trial).members(0..500, &mut KeyBuf::default()));
     assert_eq!(members(1, 0), members(1, 1));
@@ -33,13 +34,13 @@ fn a_lone_file_is_shuffled_by_seed_and_not_by_trial() {
 
 #[test]
 fn impossible_populations_are_refused() {
-    let lone = Source::split(file(0..3, KeyKind::Text));
-    assert_refused(lone.population(4), "has 3 distinct keys, fewer than n = 4");
-    assert_refused(lone.population(3), "no probes are left");
-    assert_refused(ints(&[1, 2], &[2, 1]).population(2), "all 2 probes are members");
-    assert_refused(ints(&[-1, 2], &[2]).population(2), "probes are members");
-    let mixed = Source::with_probes(file([1], KeyKind::Int), file([2], KeyKind::Text));
-    assert_refused(mixed.population(1), "another key type");
+    let lone = Source::split(file(0..3, KeyType::Text));
+    assert_refused(lone.population(4, Far), "has 3 distinct keys, fewer than n = 4");
+    assert_refused(lone.population(3, Far), "no probes are left");
+    assert_refused(ints(&[1, 2], &[2, 1]).population(2, Far), "all 2 probes are members");
+    assert_refused(ints(&[-1, 2], &[2]).population(2, Far), "probes are members");
+    let mixed = Source::with_probes(file([1], KeyType::Int), file(["x"], KeyType::Text));
+    assert_refused(mixed.population(1, Far), "another key type");
 }
 
 #[test]
@@ -58,12 +59,12 @@ fn text_is_described() {
     assert_eq!(source(b"a\nbc\n").mean_key_bytes(), 1.5);
     assert!(source("é\n".as_bytes()).is_single_line_utf8());
     assert!(!source(b"a\xc3\n\xa9b\n").is_single_line_utf8());
-    let cell = read("a.csv", "\"a\nb\"\n", &options(None, KeyKind::Text)).unwrap();
+    let cell = read("a.csv", "\"a\nb\"\n", &options(None, KeyType::Text)).unwrap();
     assert!(!Source::split(Arc::new(cell)).is_single_line_utf8());
 }
 
-fn kinds() -> impl Strategy<Value = KeyKind> {
-    prop::sample::select(&[KeyKind::Int, KeyKind::Text][..])
+fn kinds() -> impl Strategy<Value = KeyType> {
+    prop::sample::select(&[KeyType::Int, KeyType::Text][..])
 }
 
 proptest! {
@@ -73,7 +74,7 @@ proptest! {
     fn a_split_uses_every_key_once(len in 1..600_i64, share in 0.0..1.0, seed: u64, kind in kinds()) {
         let file = file(-3..len - 3, kind);
         let n = (share * len as f64) as u64;
-        let population = Source::split(file.clone()).population(n).unwrap();
+        let population = Source::split(file.clone()).population(n, Far).unwrap();
         let (draw, buffer) = (population.draw(seed, 0), &mut KeyBuf::default());
         let mut keys = texts(draw.members(0..n, buffer));
         keys.extend(texts(draw.probes(0..population.probe_count(), buffer)));
@@ -95,7 +96,7 @@ proptest! {
         let mut expected = texts(probes.keys());
         let dropped = expected.extract_if(.., |key| first_n.contains(key)).count();
 
-        let population = Source::with_probes(members, probes).population(n as u64).unwrap();
+        let population = Source::with_probes(members, probes).population(n as u64, Far).unwrap();
         let (draw, buffer) = (population.draw(1, 0), &mut KeyBuf::default());
         prop_assert_eq!(texts(draw.members(0..n as u64, buffer)), first_n);
         prop_assert_eq!(population.probes_dropped(), dropped as u64);

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use super::*;
 
 fn keys_of(name: &str, content: &str, column: Option<&str>) -> Result<Vec<String>, KeyError> {
-    read(name, content, &options(column, KeyKind::Text)).map(|file| texts(file.keys()))
+    read(name, content, &options(column, KeyType::Text)).map(|file| texts(file.keys()))
 }
 
 fn emails(content: &str) -> Result<Vec<String>, KeyError> {
@@ -61,7 +61,7 @@ fn a_table_needs_a_column() {
         ("export", "sep=;\nid;email\n"),
         ("EXPORT.CSV", "id,email\n1\n2\n"),
     ] {
-        let phrase = "`id`, `email`; choose one with --column NAME, or pass --column '*'";
+        let phrase = "is a table with the columns `id`, `email`";
         assert_refused(keys_of(name, content, None), phrase);
     }
     let whole_lines = keys_of("export.csv", "1,a\n\"2\",b\n", Some("*")).unwrap();

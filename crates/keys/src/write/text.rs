@@ -1,8 +1,8 @@
-//! The loops that turn a buffer of indices into keys, and the pieces that text keys are made of.
+//! Writing text keys, and the pieces that they are made of.
 //!
 //! Text is written by fixed-size copies that may overshoot; the next copy overwrites the excess.
 
-use fearless_simd::{Level, dispatch};
+use bloomlab_simd::{SimdLevel, dispatch};
 
 use crate::KeyBuf;
 use crate::batch::Holds;
@@ -14,21 +14,8 @@ const SLOT_BYTES: usize = 160;
 /// Indices prepared together, in vector lanes, before their keys are written one by one.
 const BLOCK: usize = 64;
 
-/// Replaces each index by the integer `key(index)`.
-#[inline(always)]
-pub(super) fn ints(buffer: &mut KeyBuf, key: impl Fn(u64) -> u64) {
-    dispatch!(Level::new(), _simd => map_in_place(&mut buffer.ints, key));
-}
-
-#[inline(always)]
-fn map_in_place(values: &mut [u64], key: impl Fn(u64) -> u64) {
-    for value in values {
-        *value = key(*value);
-    }
-}
-
 /// A text key made in two steps, so that the arithmetic can be vectorised.
-pub(super) trait Text<const WORDS: usize> {
+pub(crate) trait Text<const WORDS: usize> {
     /// How many of the last words are numbers below 10^8, which `spell` gets as eight digits.
     const NUMBERS: usize = 0;
 
@@ -40,8 +27,8 @@ pub(super) trait Text<const WORDS: usize> {
 }
 
 /// Replaces each index by its text key.
-pub(super) fn text<T: Text<WORDS>, const WORDS: usize>(buffer: &mut KeyBuf) {
-    dispatch!(Level::new(), _simd => text_blocks::<T, WORDS>(buffer));
+pub(crate) fn text<T: Text<WORDS>, const WORDS: usize>(buffer: &mut KeyBuf, level: SimdLevel) {
+    dispatch!(level, _simd => text_blocks::<T, WORDS>(buffer));
 }
 
 #[inline(always)]
@@ -78,7 +65,7 @@ fn text_blocks<T: Text<WORDS>, const WORDS: usize>(buffer: &mut KeyBuf) {
 }
 
 /// The place where one key is being written.
-pub(super) struct Slot<'a> {
+pub(crate) struct Slot<'a> {
     bytes: &'a mut [u8; SLOT_BYTES],
     len: usize,
 }
@@ -86,27 +73,27 @@ pub(super) struct Slot<'a> {
 impl Slot<'_> {
     /// Appends all of `bytes`.
     #[inline(always)]
-    pub(super) fn push<const N: usize>(&mut self, bytes: &[u8; N]) {
+    pub(crate) fn push<const N: usize>(&mut self, bytes: &[u8; N]) {
         self.push_first(bytes, N);
     }
 
     /// Appends the first `len` of `bytes`.
     #[inline(always)]
-    pub(super) fn push_first<const N: usize>(&mut self, bytes: &[u8; N], len: usize) {
+    pub(crate) fn push_first<const N: usize>(&mut self, bytes: &[u8; N], len: usize) {
         self.bytes[self.len..self.len + N].copy_from_slice(bytes);
         self.len += len;
     }
 
     /// Appends the entry of `table` that the low bits of `choice` pick.
     #[inline(always)]
-    pub(super) fn push_piece<const N: usize>(&mut self, table: &[Piece; N], choice: u64) {
+    pub(crate) fn push_piece<const N: usize>(&mut self, table: &[Piece; N], choice: u64) {
         let Piece(bytes) = &table[choice as usize % N];
         self.push_first(bytes, usize::from(bytes[31] % 32));
     }
 
     /// Appends the digits of a [`counter`].
     #[inline(always)]
-    pub(super) fn push_counter(&mut self, [high, low]: [u64; 2]) {
+    pub(crate) fn push_counter(&mut self, [high, low]: [u64; 2]) {
         self.push_first(&(high >> 24).to_le_bytes(), 5);
         self.push(&low.to_le_bytes());
     }
@@ -115,10 +102,10 @@ impl Slot<'_> {
 /// Up to 31 bytes of text, with the length in the last byte.
 #[derive(Clone, Copy)]
 #[repr(align(32))]
-pub(super) struct Piece([u8; 32]);
+pub(crate) struct Piece([u8; 32]);
 
 /// Each of the space-separated `words` between `prefix` and `suffix`. There must be exactly `N`.
-pub(super) const fn pieces<const N: usize>(prefix: &str, words: &str, suffix: &str) -> [Piece; N] {
+pub(crate) const fn pieces<const N: usize>(prefix: &str, words: &str, suffix: &str) -> [Piece; N] {
     const fn append(piece: &mut Piece, text: &[u8]) {
         let mut at = 0;
         while at < text.len() {
@@ -148,7 +135,7 @@ pub(super) const fn pieces<const N: usize>(prefix: &str, words: &str, suffix: &s
 /// 10^12 + `index`, as numbers of five and eight digits. Every index of the window gets
 /// the same number of digits, so length cannot tell members from probes.
 #[inline(always)]
-pub(super) fn counter(index: u64) -> [u64; 2] {
+pub(crate) fn counter(index: u64) -> [u64; 2] {
     // Vectors cannot divide or multiply into 128 bits. This estimate of index / 10^8 takes one
     // 32-bit multiply, and is exact or one too low.
     let estimate = (u64::from((index >> 8) as u32) * ((1 << 48) / 390_625)) >> 48;
@@ -179,7 +166,8 @@ fn to_digits(words: &mut [u64]) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sets::WINDOW;
+
+    const WINDOW: u64 = 1 << 40;
 
     #[test]
     fn counters_match_the_formatter_around_every_carry() {

@@ -1,21 +1,16 @@
-//! Integer keys as decimal text, for the filters that take only strings.
+//! Integer keys as decimal text.
 
-use super::write::{self, Slot, Text};
-use crate::{KeyBuf, Keys};
+use bloomlab_simd::SimdLevel;
 
-impl<'a> Keys<'a> {
-    /// Each key as [`Key::with_text`](crate::Key::with_text) shows it, in `buffer` if it has to
-    /// be written.
-    pub fn as_text(self, buffer: &'a mut KeyBuf) -> Self {
-        let Some(ints) = self.as_ints() else {
-            return self;
-        };
-        buffer.unsigned_slots(ints.len()).copy_from_slice(ints);
-        match self {
-            Keys::Signed(_) => write::text::<Decimal<true>, _>(buffer),
-            _ => write::text::<Decimal<false>, _>(buffer),
-        }
-        buffer.keys()
+use super::text::{Slot, Text, text};
+use crate::KeyBuf;
+use crate::batch::Holds;
+
+/// Replaces each integer by its digits.
+pub(super) fn write(buffer: &mut KeyBuf, level: SimdLevel) {
+    match buffer.holds {
+        Holds::Signed => text::<Decimal<true>, _>(buffer, level),
+        _ => text::<Decimal<false>, _>(buffer, level),
     }
 }
 
@@ -49,8 +44,8 @@ impl<const SIGNED: bool> Text<4> for Decimal<SIGNED> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Key;
     use crate::mix::scramble;
+    use crate::{Key, Keys};
 
     #[test]
     fn digits_match_the_formatter_at_every_length() {
