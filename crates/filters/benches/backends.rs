@@ -16,18 +16,14 @@ fn backends(criterion: &mut Criterion) {
         for n in [10_000, 1_000_000] {
             let keys = random_keys(n + PROBES);
             let (members, probes) = (Keys::Unsigned(&keys[..n]), Keys::Unsigned(&keys[n..]));
-            let request = Request::new(n as u64, Size::Rate(0.01));
-            let shape = backend.shape(request).unwrap();
-            let spec =
-                Spec { request, shape, hash: DEFAULT_HASH, seed: 1, simd: SimdLevel::best() };
+            let mut settings = Settings::of(backend.info().settings);
+            settings.set(&KEYS_PER_FILTER, Value::Word("all"));
+            let design = backend.design(&Order::new(n as u64, Size::Rate(0.01), settings)).unwrap();
             let filled = || {
-                let mut filter = backend.build(&spec).unwrap();
-                filter.insert_batch(members);
-                assert!(
-                    filter.contains(members.get(0)),
-                    "a static filter is built by its first lookup"
-                );
-                filter
+                let job = Job { keys: n as u64, seed: 1, simd: SimdLevel::best() };
+                let mut filter = Keyed::new(&*design, job).unwrap();
+                filter.add(members).unwrap();
+                filter.finish().unwrap()
             };
             group.throughput(Throughput::Elements(n as u64));
             group.bench_function(BenchmarkId::new("build", n), |bencher| bencher.iter(filled));
@@ -35,7 +31,7 @@ fn backends(criterion: &mut Criterion) {
             let (filter, mut answers) = (filled(), vec![false; PROBES]);
             group.throughput(Throughput::Elements(PROBES as u64));
             group.bench_function(BenchmarkId::new("miss", n), |bencher| {
-                bencher.iter(|| filter.contains_batch(probes, &mut answers));
+                bencher.iter(|| filter.lookup(probes, Some(&mut answers)));
             });
         }
     }

@@ -2,8 +2,8 @@
 
 use bloomlab_theory::{Formula, Model};
 
-use crate::raw::Words;
 use crate::error::Error;
+use crate::raw::Words;
 use bloomlab_simd::{SimdLevel, dispatch};
 
 /// Spare words after the array, so that a whole vector can be loaded from its last block.

@@ -66,7 +66,14 @@ impl Setting {
         numbers: Numbers,
         default: u64,
     ) -> Self {
-        Self { name, about, system_name: None, numbers, words: &[], default: Value::Number(default) }
+        Self {
+            name,
+            about,
+            system_name: None,
+            numbers,
+            words: &[],
+            default: Value::Number(default),
+        }
     }
 
     /// The same with the real system's name for it.

@@ -122,4 +122,3 @@ pub fn range((low, high): (f64, f64), show: fn(f64) -> String) -> String {
     let (low, high) = (show(low), show(high));
     if low == high { low } else { format!("{low} to {high}") }
 }
-

@@ -10,7 +10,10 @@ pub(super) const BACKEND: Builtin = Builtin {
         sizes: Sizes::Fixed,
         erasing: Erasing::Safe,
         is_advised: true,
-        ..Info::new("bitmap", "an exact set of 32-bit integers, one bit each: 512 MiB and no errors")
+        ..Info::new(
+            "bitmap",
+            "an exact set of 32-bit integers, one bit each: 512 MiB and no errors",
+        )
     },
     design: |order| RECIPE.shaped(order, SHAPE),
 };

@@ -8,7 +8,10 @@ pub(super) const PLAIN: Builtin = Builtin {
 };
 
 pub(super) const ENHANCED: Builtin = Builtin {
-    info: layout("enhanced-double", "double hashing with the growing step of Dillinger and Manolios"),
+    info: layout(
+        "enhanced-double",
+        "double hashing with the growing step of Dillinger and Manolios",
+    ),
     design: |order| design::<true>(order, Floors::NONE),
 };
 
@@ -19,7 +22,10 @@ fn design<const GROWING: bool>(order: &Order, floors: Floors) -> Designed {
     let hash = if is_rerun { order.hash.twice() } else { order.hash };
     let recipe = Recipe::new(|site| {
         let (m, turn) = (site.shape.m, if site.hash.bits == 32 { 16 } else { 0 });
-        by_index!(site, m, index => site.scattered(Stepping::<_, GROWING> { m, index, turn }))
+        // The remainders of a word and of its rotation agree modulo 3, 5 and 17, so h2 takes half.
+        let is_halved = site.is_modulo && !site.hash.is_wide();
+        let mask = if is_halved { u32::MAX.into() } else { u64::MAX };
+        by_index!(site, m, index => site.scattered(Stepping::<_, GROWING> { m, index, turn, mask }))
     });
     Recipe { floors, ..recipe }.design(&Order { hash, ..order.clone() })
 }
@@ -29,8 +35,9 @@ fn design<const GROWING: bool>(order: &Order, floors: Floors) -> Designed {
 struct Stepping<I, const GROWING: bool> {
     m: u64,
     index: I,
-    /// The rotation that makes h2 of the digest's second half.
+    /// The rotation and the mask that make h2 of the digest's second half.
     turn: u32,
+    mask: u64,
 }
 
 impl<I: Index, const GROWING: bool> Scheme for Stepping<I, GROWING> {
@@ -38,7 +45,7 @@ impl<I: Index, const GROWING: bool> Scheme for Stepping<I, GROWING> {
 
     #[inline(always)]
     fn start(&self, Digest { first, second }: Digest, scale: impl Scale) -> Cursor {
-        let second = second.rotate_left(self.turn);
+        let second = second.rotate_left(self.turn) & self.mask;
         Cursor { value: self.index.of(first, scale), stride: self.index.of(second, scale) }
     }
 

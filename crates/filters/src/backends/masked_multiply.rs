@@ -11,7 +11,10 @@ pub(super) const BACKEND: Builtin = Builtin {
     info: Info {
         hashing: RECIPE.hashing,
         accepts: Accepts::Integers,
-        ..Info::new("masked-multiply", "a tutorial's integer filter: c·x mod m, for small constants c")
+        ..Info::new(
+            "masked-multiply",
+            "a tutorial's integer filter: c·x mod m, for small constants c",
+        )
     },
     design: |order| RECIPE.design(order),
 };

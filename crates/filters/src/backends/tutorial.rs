@@ -21,18 +21,13 @@ pub(super) const INT: Builtin = Builtin {
     ),
     design: |order| {
         let recipe = Recipe::new(|site| site.with(Published(masked)));
-        Recipe { hashing: bitmap::RECIPE.hashing, ..recipe }.shaped(order, Shape { k: 3, ..bitmap::SHAPE })
+        Recipe { hashing: bitmap::RECIPE.hashing, ..recipe }
+            .shaped(order, Shape { k: 3, ..bitmap::SHAPE })
     },
 };
 
 const fn info(name: &'static str, about: &'static str) -> Info {
-    Info {
-        name,
-        about,
-        is_advised: false,
-        erasing: Erasing::Unsupported,
-        ..bitmap::BACKEND.info
-    }
+    Info { name, about, is_advised: false, erasing: Erasing::Unsupported, ..bitmap::BACKEND.info }
 }
 
 /// "Multiply, then mask" as operator precedence left it: the mask is what gets multiplied.

@@ -204,7 +204,8 @@ impl<L: Layout> Builder for Links<L> {
                 Some(place) if self.grow()? => start += place,
                 Some(place) => {
                     let known = any_of(&self.open, chunk);
-                    refused.extend((place..chunk.len()).filter(|&at| !known[at]).map(|at| start + at));
+                    refused
+                        .extend((place..chunk.len()).filter(|&at| !known[at]).map(|at| start + at));
                     start += chunk.len();
                 }
             }

@@ -110,7 +110,13 @@ impl<B: Block> Blocks<B> {
     }
 
     #[inline(always)]
-    fn mark_chunk<S: Simd>(self, simd: S, window: &mut Window, scratch: &mut Scratch, chunk: &[u64]) {
+    fn mark_chunk<S: Simd>(
+        self,
+        simd: S,
+        window: &mut Window,
+        scratch: &mut Scratch,
+        chunk: &[u64],
+    ) {
         let Scratch { values, strides, positions: starts, .. } = scratch;
         let words: &mut [u32] = bytemuck::cast_slice_mut(window.words);
         let mut digests = self.place_all(chunk, &mut starts.0, &mut strides.0);

@@ -10,9 +10,7 @@ mod scatter;
 mod single_block;
 mod split_block;
 
-pub(crate) use arithmetic::{
-    Index, MULTIPLIERS, Modulo, SALTS, Scale, Scaled, primes_from,
-};
+pub(crate) use arithmetic::{Index, MULTIPLIERS, Modulo, SALTS, Scale, Scaled, primes_from};
 pub(crate) use blocks::{Block, Blocks, PRESENT, Pick};
 pub(crate) use bloom::{Bloom, Layout};
 pub(crate) use kernels::{LONG_CHUNK, chunk_len};

@@ -9,7 +9,10 @@ use bloomlab_theory::Shape;
 use fearless_simd::Simd;
 
 use super::arithmetic::{Scale, scale, scale_narrow};
-use super::kernels::{self, CHUNK, LONG_CHUNK, Make, SCRATCH, Scratch, already_made, chunk_len, keep_within, lookup_in_chunks};
+use super::kernels::{
+    self, CHUNK, LONG_CHUNK, Make, SCRATCH, Scratch, already_made, chunk_len, keep_within,
+    lookup_in_chunks,
+};
 use crate::bits::{BitArray, Window};
 use crate::hash::{Digest, Digests};
 use bloomlab_simd::{SimdLevel, dispatch};
@@ -131,9 +134,12 @@ impl<P: Scheme> Rounds<P> {
         answers: Option<&mut [bool]>,
     ) -> u64 {
         SCRATCH.with_borrow_mut(|scratch| {
-            lookup_in_chunks(digests, chunk_len(bits.as_bytes().len()), answers, |chunk, answers| {
-                self.lookup_chunk(&bits.words, scratch, chunk, answers)
-            })
+            lookup_in_chunks(
+                digests,
+                chunk_len(bits.as_bytes().len()),
+                answers,
+                |chunk, answers| self.lookup_chunk(&bits.words, scratch, chunk, answers),
+            )
         })
     }
 

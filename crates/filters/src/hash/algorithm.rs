@@ -30,7 +30,7 @@ pub struct Digest {
 
 impl Digest {
     #[inline(always)]
-    pub(crate) const fn of_32(digest: u32) -> Self {
+    pub(crate) fn of_32(digest: u32) -> Self {
         Self::of_64(u64::from(digest) << 32 | u64::from(digest))
     }
 

@@ -147,7 +147,13 @@ fn digest_batch<A: Algorithm>(
     second: &mut [u64],
 ) {
     if let Keys::Bytes(keys) = keys {
-        store::<A, _>(keys.iter(), first, second, #[inline(always)] |key| A::bytes(seed, key));
+        store::<A, _>(
+            keys.iter(),
+            first,
+            second,
+            #[inline(always)]
+            |key| A::bytes(seed, key),
+        );
     } else if let Some(keys) = keys.as_ints() {
         dispatch!(simd, _simd => {
             store::<A, _>(keys.iter(), first, second, #[inline(always)] |&key| A::int(seed, key));

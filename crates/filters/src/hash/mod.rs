@@ -6,7 +6,7 @@ mod hasher;
 mod integer;
 mod legacy;
 
-pub(crate) use algorithm::{Algorithm, little_endian};
+pub(crate) use algorithm::Algorithm;
 pub use algorithm::{Digest, Digests};
 pub(crate) use general::{Murmur64, Murmur128, Xxh64};
 pub use hasher::{Hash, Hasher};
@@ -42,4 +42,3 @@ pub const DEFAULT_HASH: Hash = Hash::of::<general::Xxh3>();
 pub fn hash(name: &str) -> Option<Hash> {
     HASHES.iter().copied().find(|hash| hash.name == name)
 }
-

@@ -26,7 +26,12 @@ const UNLIKELY: f64 = 1e-9;
 pub(crate) const BACKEND: Builtin = Builtin {
     info: Info {
         settings: &[keys_per_filter(1 << 20, "row_group_size"), FOLD],
-        ..info("parquet-arrow", "Parquet's split-block filter, sized and folded by Arrow C++", RECIPE, ARROW)
+        ..info(
+            "parquet-arrow",
+            "Parquet's split-block filter, sized and folded by Arrow C++",
+            RECIPE,
+            ARROW,
+        )
     },
     design: |order| {
         cut(order, LastFilter::LikeTheOthers, |one| {
@@ -89,7 +94,9 @@ impl Folding {
             clear * clear * expm1(keys * log1p((both - hit * hit) / ((1.0 - hit) * (1.0 - hit))))
         };
         let variance = m
-            * (clear * (1.0 - clear) + 224.0 * covariance(hit / 32.0) + (m - 225.0) * covariance(0.0));
+            * (clear * (1.0 - clear)
+                + 224.0 * covariance(hit / 32.0)
+                + (m - 225.0) * covariance(0.0));
         let at_most = |ones: u64| {
             let distance = m * (1.0 - clear) - (ones as f64 + 0.5);
             0.5 * erfc(distance / sqrt(2.0 * variance.max(1e-9)))
@@ -97,7 +104,8 @@ impl Folding {
 
         let (mut outcomes, mut size, mut smaller) = (Vec::new(), BLOCK_BITS, 0.0);
         while size <= self.m {
-            let too_full = bloomlab_theory::first_where(1, self.m, |ones| self.folded_size(ones) > size);
+            let too_full =
+                bloomlab_theory::first_where(1, self.m, |ones| self.folded_size(ones) > size);
             let so_far = too_full.map_or(1.0, |ones| at_most(ones - 1));
             if so_far - smaller > UNLIKELY {
                 outcomes.push((size, so_far - smaller));
@@ -152,7 +160,8 @@ impl Design for Folding {
     }
 
     fn builder(&self, job: Job) -> Result<Box<dyn Builder>, Error> {
-        let bloom = Bloom { bits: BitArray::new(self.m)?, layout: parquet::blocks(self.m, job.simd) };
+        let bloom =
+            Bloom { bits: BitArray::new(self.m)?, layout: parquet::blocks(self.m, job.simd) };
         Ok(Box::new(Unfolded { bloom, design: *self, simd: job.simd }))
     }
 }

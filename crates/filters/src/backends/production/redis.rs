@@ -40,7 +40,10 @@ pub(crate) const BACKEND: Builtin = Builtin {
         sizes: Sizes::ByRate,
         erasing: Erasing::Unsupported,
         system: Some(REDIS),
-        ..Info::new("redis", "RedisBloom's filter: a growing chain, with double hashing in each link")
+        ..Info::new(
+            "redis",
+            "RedisBloom's filter: a growing chain, with double hashing in each link",
+        )
     },
     design,
 };
@@ -68,6 +71,7 @@ fn expansion(settings: &Settings) -> Option<u64> {
 fn design(order: &Order) -> Designed {
     let expansion = expansion(&order.settings);
     let (mut request, mut links) = (order.request(), Vec::new());
+    request.n = request.n.max(1);
     if let Size::Rate(rate) = request.checked_size()? {
         let share = if expansion.is_some() { 0.5 } else { 1.0 };
         request.size = Some(Size::Rate(rate.min(LOOSEST) * share));
@@ -75,7 +79,11 @@ fn design(order: &Order) -> Designed {
     let past_the_last = loop {
         let shape = shape(request)?;
         if shape.k > MAX_K || shape.m > MAX_BITS {
-            break Some(if shape.k > MAX_K { SizingError::BadK(MAX_K) } else { SizingError::TooLarge });
+            break Some(if shape.k > MAX_K {
+                SizingError::BadK(MAX_K)
+            } else {
+                SizingError::TooLarge
+            });
         }
         links.push(Link { capacity: request.n, shape });
         let Some(expansion) = expansion else { break None };

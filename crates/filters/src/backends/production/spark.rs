@@ -25,7 +25,12 @@ const MAX_BITS: Setting =
 pub(crate) const V2: Builtin = Builtin {
     info: Info {
         settings: &[MAX_ITEMS, MAX_BITS],
-        ..info("spark", "Spark's BloomFilter V2: double hashing in 64 bits", recipe::<true>(), SPARK)
+        ..info(
+            "spark",
+            "Spark's BloomFilter V2: double hashing in 64 bits",
+            recipe::<true>(),
+            SPARK,
+        )
     },
     design: |order| recipe::<true>().shaped(order, shape(order)?),
 };
@@ -58,17 +63,22 @@ const SPARK: System = System {
     options: |order| {
         let (n, rate) = (order.request().n, rate_literal(order));
         let raised = [MAX_ITEMS, MAX_BITS].into_iter().filter_map(|clamp| {
-            let most = order.settings.number(&clamp).filter(|&most| Value::Number(most) != clamp.default);
+            let most =
+                order.settings.number(&clamp).filter(|&most| Value::Number(most) != clamp.default);
             Some(format!("spark.conf.set(\"{}\", {}L); ", clamp.system_name?, most?))
         });
         match [MAX_ITEMS, MAX_BITS].iter().all(|clamp| order.settings.number(clamp).is_some()) {
-            true => raised.collect::<String>() + &format!("df.stat.bloomFilter(column, {n}L, {rate})"),
+            true => {
+                raised.collect::<String>() + &format!("df.stat.bloomFilter(column, {n}L, {rate})")
+            }
             false => format!("BloomFilter.create({n}L, {rate})"),
         }
     },
     lift_caps: |order| {
         let bits = guava::optimal_bits(order.request()).unwrap_or_default();
-        for (clamp, needed) in [(MAX_ITEMS, order.request().n), (MAX_BITS, bits.next_power_of_two())] {
+        for (clamp, needed) in
+            [(MAX_ITEMS, order.request().n), (MAX_BITS, bits.next_power_of_two())]
+        {
             if order.settings.number(&clamp).is_some_and(|most| most < needed) {
                 order.settings.set(&clamp, Value::Number(needed));
             }
@@ -81,7 +91,10 @@ const fn recipe<const LONG: bool>() -> Recipe {
         let steps = Steps::<LONG>(Modulo::new(site.shape.m));
         site.scattered(steps)
     });
-    Recipe { floors: Floors { reach: if LONG { u64::MAX } else { 1 << 31 }, ..recipe.floors }, ..recipe }
+    Recipe {
+        floors: Floors { reach: if LONG { u64::MAX } else { 1 << 31 }, ..recipe.floors },
+        ..recipe
+    }
 }
 
 /// The bits follow from the n that was given, and k from what the clamps leave of both.

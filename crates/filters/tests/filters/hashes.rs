@@ -28,6 +28,15 @@ const KNOWN: &[(&str, u64, Key, u128)] = &[
     ("siphash13", 7, INT, 0xe54f462104672788),
     ("crc32c", 0, URL, 0x90b2dd8b),
     ("crc32c", 0, INT, 0x516b2987),
+    // From the Python packages wyhash, cityhash and zlib, and from libstdc++'s _Hash_bytes.
+    ("wyhash", 7, URL, 0x48c68e30a1f3e539),
+    ("wyhash", 7, INT, 0x0ef307d42bd45a2b),
+    ("cityhash64", 7, URL, 0xc97d5ca90e06fc27),
+    ("cityhash64", 7, INT, 0x8d6d0a5f69f17a7f),
+    ("crc32", 0, URL, 0x93e86ba0),
+    ("crc32", 0, INT, 0x0d94a1f7),
+    ("murmur2-64", 7, URL, 0x44d78e566fb9b2d2),
+    ("murmur2-64", 7, INT, 0x1299f151844a5200),
     // From the specifications.
     ("fnv1a", 0, EMPTY, 0xcbf29ce484222325),
     ("fnv1a", 0, A, 0xaf63dc4c8601ec8c),
@@ -62,6 +71,13 @@ fn every_hash_gives_its_known_answers() {
             assert_eq!(digest, expected, "{name} of {key:?}");
         }
     }
+}
+
+#[test]
+fn fxhash_of_an_integer_is_that_of_a_rust_u64() {
+    use std::hash::BuildHasher;
+    let digest = hash("fxhash").unwrap().with_seed(0).digest(INT).first;
+    assert_eq!(digest, rustc_hash::FxBuildHasher.hash_one(42u64));
 }
 
 #[test]

@@ -1,14 +1,17 @@
 //! The tutorials' filters give the results of the original Java, at the tutorials' sizes.
 
-mod common;
-
 use bloomlab_filters::*;
+
+use crate::common::{answers, count, ones, order, start};
 
 const PROBES: usize = 2_000_000;
 
-fn tutorial_filter(name: &str, k: u32) -> Box<dyn Filter> {
-    let request = Request::new(1, Size::Bits(1 << 25)).with_k(k);
-    common::build(backend(name).unwrap(), request, DEFAULT_HASH, SimdLevel::best())
+fn tutorial_filter(name: &str, k: u32, members: Keys) -> Keyed<dyn Builder> {
+    let (backend, order) = order(name, 1, Size::Bits(1 << 25));
+    let design = backend.design(&Order { k: Some(k), ..order }).unwrap();
+    let mut filter = start(&*design, members.len(), SimdLevel::best());
+    filter.add(members).unwrap();
+    filter
 }
 
 /// Inserts n integers from `start` by `step`; gives the false negatives, the false positives
@@ -16,10 +19,9 @@ fn tutorial_filter(name: &str, k: u32) -> Box<dyn Filter> {
 fn run_integers(name: &str, start: i64, step: i64, n: usize) -> (u64, u64, u64) {
     let keys: Vec<i64> = (0..(n + PROBES) as i64).map(|i| start + step * i).collect();
     let (members, probes) = (Keys::Signed(&keys[..n]), Keys::Signed(&keys[n..]));
-    let mut filter = tutorial_filter(name, 3);
-    filter.insert_batch(members);
-    let lost = common::answers(&*filter, members).iter().filter(|&&present| !present).count();
-    (lost as u64, filter.count(probes), filter.ones().unwrap())
+    let filter = tutorial_filter(name, 3, members).finish().unwrap();
+    let lost = answers(&filter, members).iter().filter(|&&present| !present).count();
+    (lost as u64, count(&filter, probes), ones(&filter))
 }
 
 #[test]
@@ -36,31 +38,29 @@ fn seeded_string_positions() {
         ("Aa", vec![552, 812, 942, 2112, 2502, 4062]),
         ("BB", vec![528, 792, 924, 2112, 2508, 4092]),
     ] {
-        let mut filter = tutorial_filter("seeded-string", 6);
-        filter.insert_batch(KeyBuf::from_iter([key]).keys());
+        let filter =
+            tutorial_filter("seeded-string", 6, KeyBuf::from_iter([key]).keys()).finish().unwrap();
         expected.dedup();
-        assert_eq!(filter.ones(), Some(expected.len() as u64), "{key}");
-        assert!(expected.iter().all(|&position| filter.bits().unwrap().get(position)), "{key}");
+        assert_eq!(ones(&filter), expected.len() as u64, "{key}");
+        assert!(expected.iter().all(|&position| filter.filter.arrays()[0].get(position)), "{key}");
     }
 }
 
 #[test]
 fn seeded_string_runs_with_deletion() {
-    for (prefix, n, already_present, false_positives, deleted, lost) in [
-        ("https://example.com/item/", 3_000_000, 3348, 4270, 300_000, 171_445),
-        ("键😀", 1_000_000, 24, 22, 100_000, 35_329),
+    for (prefix, n, false_positives, deleted, lost) in [
+        ("https://example.com/item/", 3_000_000, 4270, 300_000, 171_445),
+        ("键😀", 1_000_000, 22, 100_000, 35_329),
     ] {
         let mut buffer = KeyBuf::default();
         (0..n + PROBES).for_each(|i| buffer.push(format!("{prefix}{i}").as_str().into()));
         let keys = buffer.keys();
-        let mut filter = tutorial_filter("seeded-string", 6);
-        assert_eq!(
-            keys.slice(0..n).iter().filter(|&key| filter.insert(key)).count(),
-            already_present
-        );
-        assert_eq!(filter.count(keys.slice(n..n + PROBES)), false_positives);
-        keys.slice(0..deleted).iter().for_each(|key| _ = filter.erase(key));
-        assert_eq!((n - deleted) as u64 - filter.count(keys.slice(deleted..n)), lost);
+        let filled = || tutorial_filter("seeded-string", 6, keys.slice(0..n));
+        assert_eq!(count(&filled().finish().unwrap(), keys.slice(n..n + PROBES)), false_positives);
+        let mut filter = filled();
+        keys.slice(0..deleted).iter().for_each(|key| _ = filter.remove(key).unwrap());
+        let kept = count(&filter.finish().unwrap(), keys.slice(deleted..n));
+        assert_eq!((n - deleted) as u64 - kept, lost);
     }
 }
 
