@@ -1,6 +1,9 @@
 //! An experiment as saved in `run.json`: numbers parsed, ranges expanded, paths cut to base names.
 
 use serde::{Deserialize, Serialize};
+use strum::{EnumString, VariantNames};
+
+use crate::axis::{Axis, Grid};
 
 /// A question, and the grids of cells that answer it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -22,66 +25,10 @@ pub struct Experiment {
     pub charts: Vec<ChartSpec>,
 }
 
-/// Every combination of the listed values is a cell. An empty list means the default.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Grid {
-    /// Free text copied to each row, to tell grids apart in charts.
-    pub label: Option<String>,
-    /// Backend names. `exec` stands for a program given on the command line.
-    pub backend: Vec<String>,
-    /// Hash names.
-    pub hash: Vec<String>,
-    /// Key sets or key files.
-    pub keys: Vec<String>,
-    /// Members.
-    pub n: Vec<u64>,
-    /// Sizes in bits.
-    pub m: Vec<u64>,
-    /// Sizes in bits per key.
-    pub bits_per_key: Vec<f64>,
-    /// Sizes as target rates.
-    pub fpr: Vec<f64>,
-    /// Probes per key.
-    pub k: Vec<u32>,
-    /// Size the filter for this many keys instead of n.
-    pub capacity: Option<u64>,
-    /// A file of probes.
-    pub probes: Option<String>,
-    /// The column of a table that holds the keys.
-    pub column: Option<String>,
-    /// How to read a file's keys.
-    pub key_type: Option<KeyType>,
-    /// Members to remove before querying.
-    pub delete: Vec<u64>,
-    /// Exactly this many trials.
-    pub trials: Option<u64>,
-    /// Exactly this many queries in each trial.
-    pub queries_per_trial: Option<u64>,
-    /// Key operations that each cell may spend.
-    pub budget: Option<u64>,
-    /// The formula that `exec` is held to.
-    pub model: Option<String>,
-    /// The block size of that formula.
-    pub block_bits: Option<u64>,
-    /// Whether to find out why each cell misses.
-    pub diagnose: bool,
-}
-
-/// How the keys of a file are read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum KeyType {
-    /// As bytes.
-    #[default]
-    Text,
-    /// As 64-bit integers, signed or unsigned.
-    Int,
-}
-
 /// Findings and a recommendation that a report computes from its rows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, EnumString, VariantNames)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Analysis {
     /// The best k at each size, beside (m/n)·ln 2.
     BestK,
@@ -103,37 +50,12 @@ pub enum Analysis {
     Promises,
 }
 
-/// A property of a row that a chart can lay out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Axis {
-    /// The grid's label.
-    Label,
-    /// The backend.
-    Backend,
-    /// The hash.
-    Hash,
-    /// The key set.
-    Keys,
-    /// Members.
-    N,
-    /// Bits of memory.
-    M,
-    /// Bits of memory per member.
-    BitsPerKey,
-    /// The target rate.
-    Fpr,
-    /// Probes per key.
-    K,
-    /// Members as a multiple of the planned capacity.
-    Load,
-    /// Members removed.
-    Delete,
-}
-
 /// What a chart shows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, EnumString, VariantNames,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum ChartKind {
     /// The rate and theory against `x`, over a panel of measured/theory.
     #[default]

@@ -4,18 +4,31 @@
 //! commits it. Its files are then moved into place; if that is cut short, whoever opens the folder
 //! next completes it. `run.json` lists the files that are ours, and no others are touched.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{ErrorKind, Write};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
-use crate::saved::{read_limited, read_run};
-use crate::{Error, GENERATED_MARK, Journal, RESULTS_FILE, RUN_FILE, Run, at, digest};
+use crate::disk::{
+    RESULTS_FILE, RUN_FILE, WORK, digest, is_marked, is_plain_name, open_locked, read_limited,
+    read_run, remove_tree, write_durably,
+};
+use crate::error::{Error, at};
+use crate::journal::Journal;
+use crate::run::Run;
 
-const WORK: &str = ".bloomlab";
 const PAGES: [&str; 2] = ["README.md", "index.html"];
+
+/// What a new report did not destroy.
+#[derive(Clone, Debug, Default)]
+pub struct Kept {
+    /// The new names of files that were ours but had been edited.
+    pub edited: Vec<PathBuf>,
+    /// Where the last report now is, if its results were others.
+    pub previous: Option<PathBuf>,
+}
 
 /// The sole right to write to a report folder, held until this is dropped.
 pub struct Folder {
@@ -70,17 +83,27 @@ impl Folder {
     }
 
     /// Replaces the folder's report. `run` must hold the digest of `csv`.
-    ///
-    /// Returns the new names of files that were ours but had been edited, and so were kept.
-    pub fn publish(
+    pub fn publish(&self, run: &Run, csv: &[u8], files: &[(&str, &[u8])]) -> Result<Kept, Error> {
+        self.replace(serde_json::to_value(run).expect("plain data"), csv, files)
+    }
+
+    /// Replaces only the pages and charts. The results keep their bytes and their format version, so
+    /// that a digest that has been cited stays true.
+    pub fn redraw(&self, files: &[(&str, &[u8])]) -> Result<Kept, Error> {
+        let (_, manifest) = read_run(&self.path.join(RUN_FILE))?;
+        self.replace(manifest, &read_limited(&self.path.join(RESULTS_FILE))?, files)
+    }
+
+    fn replace(
         &self,
-        run: &Run,
+        mut manifest: Value,
         csv: &[u8],
         files: &[(&str, &[u8])],
-    ) -> Result<Vec<PathBuf>, Error> {
-        let listed = files.iter().map(|&(name, bytes)| (name.to_owned(), digest(bytes))).collect();
-        let mut manifest =
-            serde_json::to_vec_pretty(&Run { files: listed, ..run.clone() }).expect("plain data");
+    ) -> Result<Kept, Error> {
+        let listed = files.iter().map(|&(name, bytes)| (name, digest(bytes)));
+        manifest["files"] =
+            listed.collect::<std::collections::BTreeMap<_, _>>().into_iter().collect();
+        let mut manifest = serde_json::to_vec_pretty(&manifest).expect("plain data");
         manifest.push(b'\n');
 
         let old = self.old_run()?;
@@ -106,16 +129,38 @@ impl Folder {
                 fs::rename(self.work.join("copy"), copy).map_err(at(copy))?;
             }
         }
+        let replaced = old.filter(|old| old.results_digest != digest(csv));
+        let previous = replaced.map(|old| self.set_aside(&old)).transpose()?.flatten();
         fs::rename(&new, self.work.join("ready")).map_err(at(&new))?;
         self.install_ready()?;
-        Ok(edited.into_iter().map(|(_, copy)| copy).collect())
+        Ok(Kept { edited: edited.into_iter().map(|(_, copy)| copy).collect(), previous })
+    }
+
+    /// Copies the report that other results are about to replace. A quick look is not worth the
+    /// place of a full run.
+    fn set_aside(&self, old: &Run) -> Result<Option<PathBuf>, Error> {
+        let (draft, previous) = (self.work.join("aside"), self.work.join("previous"));
+        if old.quick && read_run(&previous.join(RUN_FILE)).is_ok_and(|(kept, _)| !kept.quick) {
+            return Ok(None);
+        }
+        remove_tree(&draft)?;
+        fs::create_dir(&draft).map_err(at(&draft))?;
+        let names = old.files.keys().map(String::as_str).chain([RESULTS_FILE, RUN_FILE]);
+        let is_there =
+            |name: &&str| self.path.join(name).symlink_metadata().is_ok_and(|it| it.is_file());
+        for name in names.filter(|name| is_plain_name(name)).filter(is_there) {
+            write_durably(&draft.join(name), &read_limited(&self.path.join(name))?)?;
+        }
+        remove_tree(&previous)?;
+        fs::rename(&draft, &previous).map_err(at(&previous))?;
+        Ok(Some(previous))
     }
 
     /// Moves a committed report into place. Every step can be repeated after a crash.
     fn install_ready(&self) -> Result<(), Error> {
         let ready = self.work.join("ready");
         if ready.join(RUN_FILE).exists() {
-            let (old, new) = (self.old_run()?, read_run(&ready.join(RUN_FILE))?);
+            let (old, new) = (self.old_run()?, read_run(&ready.join(RUN_FILE))?.0);
             let outdated = old
                 .iter()
                 .flat_map(|old| old.files.keys())
@@ -143,13 +188,8 @@ impl Folder {
         if path.symlink_metadata().is_err() {
             return Ok(None);
         }
-        read_run(&path).map(Some).map_err(|error| match error {
-            Error::Unreadable { path, reason } => Error::Unreadable {
-                path,
-                reason: format!(
-                    "{reason}. It will not be replaced: move it, or choose another --out"
-                ),
-            },
+        read_run(&path).map(|(run, _)| Some(run)).map_err(|error| match error {
+            Error::Unreadable { .. } => Error::Unknown(Box::new(error)),
             other => other,
         })
     }
@@ -183,7 +223,7 @@ enum State {
 }
 
 impl Drop for Folder {
-    /// Leaves nothing behind but saved progress: `remove_dir` fails on a folder that holds any.
+    /// Leaves behind only saved progress and the last report: `remove_dir` fails on a folder with either.
     fn drop(&mut self) {
         let _ = fs::remove_dir_all(self.work.join("new"));
         let _ = fs::remove_dir(self.work.join("progress"));
@@ -192,74 +232,5 @@ impl Drop for Folder {
         if self.created {
             let _ = fs::remove_dir(&self.path);
         }
-    }
-}
-
-/// Writes a page that belongs to no report, such as the index, unless it would replace somebody's.
-pub fn replace_page(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    if let Ok(metadata) = path.symlink_metadata()
-        && !(metadata.is_file() && is_marked(&read_limited(path)?))
-    {
-        return Err(Error::Foreign(path.to_owned()));
-    }
-    // All runs take turns at one draft, so that the next uses up any that a crash has left.
-    let draft = path.with_file_name(format!("{WORK}-draft"));
-    let mut file = loop {
-        let wait = |file: &File| file.lock().map_err(TryLockError::Error);
-        if let Some(file) = open_locked(&draft, wait)? {
-            break file;
-        }
-    };
-    let written = file.set_len(0).and_then(|()| file.write_all(bytes));
-    let written = written.and_then(|()| file.sync_all()).and_then(|()| fs::rename(&draft, path));
-    written.map_err(at(path)).inspect_err(|_| _ = fs::remove_file(&draft))
-}
-
-/// Opens a file of ours under its lock, unless another run holds it or has just removed it.
-fn open_locked(
-    path: &Path,
-    lock: impl Fn(&File) -> Result<(), TryLockError>,
-) -> Result<Option<File>, Error> {
-    // In a folder from somebody else, a link could lead to any file.
-    if path.is_symlink() {
-        return Err(Error::Foreign(path.to_owned()));
-    }
-    let file = File::options().write(true).create(true).truncate(false).open(path);
-    let file = file.map_err(at(path))?;
-    match lock(&file) {
-        Err(TryLockError::WouldBlock) => return Ok(None),
-        // Some cluster file systems have no locks; shards write to folders of their own.
-        Err(TryLockError::Error(error)) if error.kind() == ErrorKind::Unsupported => {}
-        Err(TryLockError::Error(error)) => return Err(at(path)(error)),
-        Ok(()) => {}
-    }
-    // The last holder may have removed the file between our opening and locking it.
-    let held = file.try_clone().and_then(same_file::Handle::from_file).map_err(at(path))?;
-    match same_file::Handle::from_path(path) {
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(at(path)(error)),
-        found => Ok((found.ok() == Some(held)).then_some(file)),
-    }
-}
-
-fn is_marked(page: &[u8]) -> bool {
-    page.split(|&byte| byte == b'\n')
-        .take(2)
-        .any(|line| line.trim_ascii() == GENERATED_MARK.as_bytes())
-}
-
-/// People open each other's reports, so a name in `run.json` must not lead out of the folder.
-fn is_plain_name(name: &str) -> bool {
-    Path::new(name).file_name().is_some_and(|base| base == name)
-}
-
-fn write_durably(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let mut file = File::create(path).map_err(at(path))?;
-    file.write_all(bytes).and_then(|()| file.sync_all()).map_err(at(path))
-}
-
-fn remove_tree(path: &Path) -> Result<(), Error> {
-    match fs::remove_dir_all(path) {
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(at(path)(error)),
-        _ => Ok(()),
     }
 }

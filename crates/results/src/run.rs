@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Experiment, Machine};
+use crate::experiment::Experiment;
+use crate::speed::Machine;
 
 /// The version of the saved format that this build writes.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// The first line of every Markdown page and the second of every HTML page that bloomlab writes.
 /// A page without it is somebody's own, and is never replaced.
@@ -20,28 +21,47 @@ pub struct Run {
     pub format_version: u32,
     /// The version of bloomlab that measured the rows.
     pub program_version: String,
+    /// What the rows are.
+    #[serde(flatten)]
+    pub kind: RunKind,
     /// How the run was asked for.
     pub origin: Origin,
-    /// What was measured, with the seed and budgets that were in force.
+    /// What was measured, with the seed, budgets and settings that were in force.
     pub experiment: Experiment,
     /// Whether the budget was cut for a quick look.
     pub quick: bool,
+    /// The budget that was given in place of the experiment's own.
+    pub budget: Option<u64>,
     /// Cells in the whole plan. The intervals hold for all of them at once.
     pub cells: usize,
     /// Combinations that cannot exist.
     pub skipped: Vec<Skipped>,
     /// The backends measured.
     pub backends: Vec<BackendNote>,
+    /// The hashes that were chosen.
+    pub hashes: Vec<HashNote>,
     /// The key files read.
     pub key_files: Vec<KeyFileRecord>,
     /// Set if the rows are only part of the plan.
     pub shard: Option<Shard>,
-    /// Set if the rows are timings.
-    pub machine: Option<Machine>,
     /// The SHA-256 of `results.csv`, in hex.
     pub results_digest: String,
     /// The other files of the report, with their SHA-256.
     pub files: BTreeMap<String, String>,
+}
+
+/// What a run's rows are.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum RunKind {
+    /// False-positive rates, as [`Row`](crate::Row)s.
+    #[default]
+    Accuracy,
+    /// Timings, as [`SpeedRow`](crate::SpeedRow)s.
+    Speed {
+        /// Where they were taken.
+        machine: Machine,
+    },
 }
 
 /// How a run was asked for, which decides the command that reproduces it.
@@ -69,14 +89,43 @@ pub struct Skipped {
 /// What a backend is, for readers of the report.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BackendNote {
-    /// Its name.
+    /// As the `backend` column has it.
     pub name: String,
+    /// The same with every setting spelled out, so that it does not depend on defaults.
+    pub resolved: String,
     /// One line on how it works.
     pub about: String,
     /// The version of the real system whose bits it reproduces.
     pub matches: Option<String>,
-    /// Where that system's defaults differ.
-    pub caveat: Option<String>,
+    /// What the model takes for granted, as a phrase that can follow "assumes". It belongs beside
+    /// every number of this backend.
+    pub assumes: Option<String>,
+}
+
+/// What a hash is, for readers of the report.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HashNote {
+    /// Its name.
+    pub name: String,
+    /// One line on what it is.
+    pub about: String,
+    /// The width of its digest.
+    pub bits: u32,
+    /// Whether it is built to hide every pattern in its keys.
+    pub mixes_well: bool,
+    /// What it took in the project's own speed report. A run of rates times nothing itself.
+    pub cost: Option<HashCost>,
+}
+
+/// Nanoseconds to hash one key of a batch.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HashCost {
+    /// A 64-bit integer.
+    pub integer_ns: f64,
+    /// 64 bytes of text, if it takes text.
+    pub text_ns: Option<f64>,
+    /// The processor and the SIMD level.
+    pub machine: String,
 }
 
 /// A key file, identified without its keys or its path.

@@ -1,26 +1,19 @@
 //! Reading a report folder.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use serde::de::DeserializeOwned;
-
-use crate::{Error, FORMAT_VERSION, Folder, Run, at, digest, parse_csv};
-
-/// The rows of a report.
-pub const RESULTS_FILE: &str = "results.csv";
-
-/// The provenance of a report.
-pub const RUN_FILE: &str = "run.json";
-
-/// Several times what the largest plan writes.
-const MAX_FILE_BYTES: u64 = 256 << 20;
+use crate::disk::{RESULTS_FILE, RUN_FILE, digest, is_plain_name, read_limited, read_run};
+use crate::error::Error;
+use crate::folder::Folder;
+use crate::format_1;
+use crate::run::Run;
+use crate::table::{Tabular, parse_csv};
 
 /// A report as found on disk.
 pub struct Saved {
     /// Where it is.
     pub folder: PathBuf,
-    /// Its provenance.
+    /// Its provenance, in today's form. `format_version` is still that of the files.
     pub run: Run,
     /// The bytes of `results.csv`.
     pub csv: Vec<u8>,
@@ -34,7 +27,7 @@ impl Saved {
             let reason = format!("not a report: give a folder that holds a {RUN_FILE}");
             return Err(Error::Unreadable { path: folder.to_owned(), reason });
         }
-        let run = read_run(&folder.join(RUN_FILE))?;
+        let (run, _) = read_run(&folder.join(RUN_FILE))?;
         Ok(Self { folder: folder.to_owned(), run, csv: read_limited(&folder.join(RESULTS_FILE))? })
     }
 
@@ -43,13 +36,27 @@ impl Saved {
         digest(&self.csv) == self.run.results_digest
     }
 
+    /// The pages and charts that are there, but no longer as they were written.
+    pub fn edited_files(&self) -> Vec<&str> {
+        let is_edited = |&(name, written): &(&String, &String)| {
+            is_plain_name(name)
+                && read_limited(&self.folder.join(name))
+                    .is_ok_and(|bytes| digest(&bytes) != *written)
+        };
+        self.run.files.iter().filter(is_edited).map(|(name, _)| name.as_str()).collect()
+    }
+
     /// The rows, whether or not they were edited.
-    pub fn rows<R: DeserializeOwned>(&self) -> Result<Vec<R>, Error> {
-        parse_csv(&self.csv).map_err(|reason| self.bad_results(reason))
+    pub fn rows<R: Tabular>(&self) -> Result<Vec<R>, Error> {
+        let rows = match self.run.format_version {
+            1 => format_1::migrate_results(&self.csv, &self.run).and_then(|csv| parse_csv(&csv)),
+            _ => parse_csv(&self.csv),
+        };
+        rows.map_err(|reason| self.bad_results(reason))
     }
 
     /// The rows, if they are as measured. Anything drawn or merged must come from these.
-    pub fn intact_rows<R: DeserializeOwned>(&self) -> Result<Vec<R>, Error> {
+    pub fn intact_rows<R: Tabular>(&self) -> Result<Vec<R>, Error> {
         let rows = self.rows()?;
         if !self.is_intact() {
             let reason =
@@ -62,32 +69,4 @@ impl Saved {
     fn bad_results(&self, reason: String) -> Error {
         Error::Unreadable { path: self.folder.join(RESULTS_FILE), reason }
     }
-}
-
-pub(crate) fn read_run(path: &Path) -> Result<Run, Error> {
-    #[derive(serde::Deserialize)]
-    struct Versioned {
-        format_version: u64,
-    }
-    let bytes = read_limited(path)?;
-    let unreadable = |reason| Error::Unreadable { path: path.to_owned(), reason };
-    let malformed = |error| unreadable(format!("not a saved run of bloomlab: {error}"));
-    match serde_json::from_slice::<Versioned>(&bytes).map_err(malformed)?.format_version {
-        1 => serde_json::from_slice(&bytes).map_err(malformed),
-        0 => Err(unreadable("there is no format version 0".into())),
-        newer => Err(unreadable(format!(
-            "format version {newer} is newer than this bloomlab reads ({FORMAT_VERSION}); upgrade bloomlab"
-        ))),
-    }
-}
-
-pub(crate) fn read_limited(path: &Path) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    let file = std::fs::File::open(path).map_err(at(path))?;
-    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(at(path))?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        let reason = format!("larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
-        return Err(Error::Unreadable { path: path.to_owned(), reason });
-    }
-    Ok(bytes)
 }

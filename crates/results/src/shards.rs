@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Error, Row, Run, Saved};
+use crate::error::Error;
+use crate::row::Row;
+use crate::run::Run;
+use crate::saved::Saved;
 
 /// The run and rows that one unsharded run would have saved, less their digests.
 pub fn merge(shards: &[Saved]) -> Result<(Run, Vec<Row>), Error> {
@@ -50,7 +53,10 @@ pub fn merge(shards: &[Saved]) -> Result<(Run, Vec<Row>), Error> {
             first.run.cells
         ));
     }
-    Ok((Run { shard: None, ..first.run.clone() }, rows.into_values().collect()))
+    Ok((
+        Run { shard: None, format_version: crate::run::FORMAT_VERSION, ..first.run.clone() },
+        rows.into_values().collect(),
+    ))
 }
 
 fn difference(a: &Run, b: &Run) -> Option<&'static str> {

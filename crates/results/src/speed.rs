@@ -1,6 +1,9 @@
 //! Timings, and the machine that they hold for.
 
 use serde::{Deserialize, Serialize};
+use strum::Display;
+
+use crate::table::{Line, Tabular};
 
 /// One timed operation on one cell. Fields are the columns, in order.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,8 +18,8 @@ pub struct SpeedRow {
     pub n: u64,
     /// Bits of memory.
     pub m: u64,
-    /// Probes per key.
-    pub k: u32,
+    /// Probes per key, if there is such a number.
+    pub k: Option<u32>,
     /// What was timed.
     pub operation: Operation,
     /// How keys were passed.
@@ -49,9 +52,16 @@ pub struct SpeedRow {
     pub pages: String,
 }
 
+impl Tabular for SpeedRow {
+    fn from_line(line: Line) -> csv::Result<Self> {
+        line.read()
+    }
+}
+
 /// What is timed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Operation {
     /// Adding members.
     Insert,
@@ -65,8 +75,9 @@ pub enum Operation {
 }
 
 /// How keys are passed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Mode {
     /// One call for each key.
     Single,
@@ -78,8 +89,9 @@ pub enum Mode {
 }
 
 /// A part of the speed report.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Study {
     /// Time per key against the filter's size.
     Size,

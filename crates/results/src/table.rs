@@ -19,8 +19,12 @@ pub fn record(row: &impl Serialize) -> Record {
     }
 }
 
-/// Writes rows under a header. With no rows, `header` supplies it.
-pub fn to_csv(header: &Record, rows: impl IntoIterator<Item = Record>) -> Vec<u8> {
+/// Writes rows under a header, which there is even without rows.
+pub fn to_csv<R: Serialize + Default>(rows: &[R]) -> Vec<u8> {
+    write_csv(&record(&R::default()), rows.iter().map(record))
+}
+
+pub(crate) fn write_csv(header: &Record, rows: impl IntoIterator<Item = Record>) -> Vec<u8> {
     let cell = |value: Value| match value {
         Value::Null => String::new(),
         Value::String(text) if text.starts_with(GUARDED) => format!("'{text}"),
@@ -35,19 +39,40 @@ pub fn to_csv(header: &Record, rows: impl IntoIterator<Item = Record>) -> Vec<u8
     writer.into_inner().expect("memory can be written")
 }
 
+/// A kind of row that can be saved and read back.
+pub trait Tabular: Serialize + Default {
+    /// Reads one.
+    fn from_line(line: Line) -> csv::Result<Self>;
+}
+
+/// A line of CSV, under its header.
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    header: &'a csv::StringRecord,
+    cells: &'a csv::StringRecord,
+}
+
+impl Line<'_> {
+    /// The columns that a struct has fields for.
+    pub fn read<T: DeserializeOwned>(self) -> csv::Result<T> {
+        self.cells.deserialize(Some(self.header))
+    }
+}
+
 /// Reads what [`to_csv`] wrote.
-pub fn parse_csv<R: DeserializeOwned>(bytes: &[u8]) -> Result<Vec<R>, String> {
+pub fn parse_csv<R: Tabular>(bytes: &[u8]) -> Result<Vec<R>, String> {
     let mut reader = csv::Reader::from_reader(bytes);
     let header = reader.headers().map_err(|error| error.to_string())?.clone();
-    if !header.iter().any(|name| name == "backend") {
-        return Err("its first line is not a header with a `backend` column".into());
+    let columns = record(&R::default());
+    if !header.iter().any(|name| columns.contains_key(name)) {
+        return Err("its first line is not a header".into());
     }
     let parse = |line: csv::Result<csv::StringRecord>| {
         let line = line?;
-        let mut plain: csv::StringRecord =
+        let mut cells: csv::StringRecord =
             line.iter().map(|cell| cell.strip_prefix('\'').unwrap_or(cell)).collect();
-        plain.set_position(line.position().cloned());
-        plain.deserialize(Some(&header))
+        cells.set_position(line.position().cloned());
+        R::from_line(Line { header: &header, cells: &cells })
     };
     reader.records().map(parse).collect::<csv::Result<_>>().map_err(|error| error.to_string())
 }
