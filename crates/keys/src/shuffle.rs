@@ -120,8 +120,10 @@ impl Network {
 
     #[inline(always)]
     fn two_rounds(self, (row, column): (u32, u32), keys: u64) -> (u32, u32) {
-        let step = (u64::from(round(column, keys as u32, 32)) * u64::from(self.rows)) >> 32;
-        let sum = row + step as u32;
+        // As many random bits as can be scaled to a row within 32-bit lanes: 11 at the least.
+        let bits = self.rows.leading_zeros();
+        let step = round(column, keys as u32, bits).wrapping_mul(self.rows) >> bits;
+        let sum = row.wrapping_add(step);
         let row = sum.min(sum.wrapping_sub(self.rows));
         (row, column ^ round(row, (keys >> 32) as u32, self.column_bits))
     }

@@ -4,9 +4,9 @@ use super::index::{self, KeyIndex};
 use super::problem::excerpt;
 use super::store::{ReadCounts, Store, check_range};
 use super::value::{Value, canonical_int, whole_number};
-use super::{FileProblem, MAX_KEY_BYTES};
+use super::{FileProblem, MAX_KEY_BYTES, ReadOptions};
 use crate::batch::Holds;
-use crate::{Key, KeyBuf, KeyType};
+use crate::{Key, KeyBuf, KeyType, Keys};
 
 /// What a key costs beside its text: an offset or integer, its share of the index, and a flag.
 const BYTES_PER_KEY: u64 = 8 + index::BYTES_PER_KEY + 1;
@@ -25,19 +25,20 @@ pub(super) struct Collector {
 }
 
 impl Collector {
-    pub(super) fn new(key_type: KeyType, memory_limit: u64, count_repeats: bool) -> Self {
+    pub(super) fn new(key_type: KeyType, options: &ReadOptions) -> Self {
         Self {
             keys: KeyBuf::default(),
             key_type,
             finds_integers: true,
-            lines: count_repeats.then(Vec::new),
+            lines: options.count_repeats.then(Vec::new),
             blanks: 0,
             charged: 0,
-            memory_limit,
+            memory_limit: options.memory_limit,
         }
     }
 
     /// Keeps text as it is, even if it all spells integers.
+    #[cfg(feature = "parquet")]
     pub(super) fn verbatim(self) -> Self {
         Self { finds_integers: false, ..self }
     }
@@ -46,6 +47,16 @@ impl Collector {
     #[inline]
     pub(super) fn push(&mut self, text: &[u8]) -> Result<(), FileProblem> {
         self.push_value(Value::Plain(Key::Bytes(text)), 1)
+    }
+
+    /// Counts a row that holds no key.
+    pub(super) fn skip(&mut self) -> Result<(), FileProblem> {
+        self.push(b"")
+    }
+
+    /// The keys taken, repeats included.
+    pub(super) fn so_far(&self) -> Keys<'_> {
+        self.keys.keys()
     }
 
     /// Takes a value that stands on `lines` lines.

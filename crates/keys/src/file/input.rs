@@ -7,6 +7,7 @@ use std::path::Path;
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 
 use super::FileProblem;
+use super::foreign::{self, GZIP, PEEK_BYTES, ZSTD};
 
 pub(super) type Stream = Box<dyn Read>;
 
@@ -22,8 +23,13 @@ pub(super) fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// zstd's usual greatest window, which counts as a read buffer. `--long` asks for up to 2 GiB.
+const FREE_WINDOW_BYTES: u64 = 128 << 20;
+const MAX_WINDOW_BITS: u32 = if usize::BITS < 64 { 30 } else { 31 };
+
 /// Opens `path`, telling formats apart by their first bytes, since standard input has no name.
-pub(super) fn open(path: &Path, memory_limit: u64) -> Result<Input, FileProblem> {
+/// Also gives what is left of `memory_limit` for the keys.
+pub(super) fn open(path: &Path, memory_limit: u64) -> Result<(Input, u64), FileProblem> {
     let raw: Stream = if is_standard_input(path) {
         Box::new(io::stdin())
     } else if path.is_dir() {
@@ -31,60 +37,61 @@ pub(super) fn open(path: &Path, memory_limit: u64) -> Result<Input, FileProblem>
     } else {
         Box::new(File::open(path)?)
     };
-    let (magic, stream) = peek(unpack(raw, memory_limit)?)?;
-    let unsupported = |format, fix| Err(FileProblem::Unsupported { format, fix });
-    const REPACK: &str = "unpack it, or pack it once with gzip or zstd";
-    match magic[..] {
-        // The byte after the magic opens Parquet's first header, and never follows it in text.
-        #[cfg(feature = "parquet")]
-        [b'P', b'A', b'R', b'1', 0x15, ..] => Ok(Input::Parquet(stream)),
-        #[cfg(not(feature = "parquet"))]
-        [b'P', b'A', b'R', b'1', 0x15, ..] => unsupported(
-            "Parquet",
-            "build with the cargo feature parquet, or export the column as CSV",
-        ),
-        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-            unsupported("a zip archive or a workbook", "unpack it or save it as CSV")
-        }
-        [0xfd, b'7', b'z', b'X', b'Z', ..] => unsupported("an xz archive", REPACK),
-        [b'B', b'Z', b'h', _, b'1', b'A', b'Y', b'&', ..] => unsupported("a bzip2 archive", REPACK),
-        [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] => {
-            unsupported("an archive inside an archive", REPACK)
-        }
-        _ if magic.ends_with(TAR_MAGIC) => unsupported("a tar archive", "extract the key file"),
-        _ => Ok(Input::Text(decode(&magic, stream))),
+    let (unpacked, memory_left) = unpack(raw, memory_limit)?;
+    let (magic, stream) = peek(unpacked)?;
+    // The byte after the magic opens Parquet's first header, and never follows it in text.
+    #[cfg(feature = "parquet")]
+    if magic.starts_with(b"PAR1\x15") {
+        return Ok((Input::Parquet(stream), memory_left));
     }
+    foreign::check_signature(&magic)?;
+    Ok((Input::Text(decode(&magic, stream)), memory_left))
 }
 
-/// What a tar archive has at byte 257, the deepest that any format needs to be peeked.
-const TAR_MAGIC: &[u8] = b"\0ustar";
-const PEEK_BYTES: u64 = 262;
-
 /// A stream's first bytes, and the stream with them put back.
-fn peek(mut stream: Stream) -> io::Result<(Vec<u8>, Stream)> {
+pub(super) fn peek(mut stream: Stream) -> io::Result<(Vec<u8>, Stream)> {
     let mut first = Vec::new();
     stream.by_ref().take(PEEK_BYTES).read_to_end(&mut first)?;
     Ok((first.clone(), Box::new(Cursor::new(first).chain(stream))))
 }
 
-fn unpack(raw: Stream, limit: u64) -> io::Result<Stream> {
+/// The content of an archive, and what its decoder leaves of `limit`.
+fn unpack(raw: Stream, limit: u64) -> io::Result<(Stream, u64)> {
     let (magic, raw) = peek(raw)?;
-    let (format, decoder): (_, Stream) = match magic[..] {
-        [0x1f, 0x8b, ..] => ("gzip", Box::new(flate2::read::MultiGzDecoder::new(raw))),
-        // Parallel compressors start with a skippable frame.
-        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-            ("zstd", Box::new(zstd::Decoder::new(raw)?))
-        }
-        _ => return Ok(raw),
+    // Parallel compressors start with a skippable frame.
+    let is_zstd =
+        magic.starts_with(ZSTD) || matches!(magic[..], [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..]);
+    let (format, decoder, window): (_, Stream, _) = if magic.starts_with(GZIP) {
+        ("gzip", Box::new(flate2::read::MultiGzDecoder::new(raw)), 0)
+    } else if is_zstd {
+        let mut decoder = zstd::Decoder::new(raw)?;
+        decoder.window_log_max(MAX_WINDOW_BITS)?;
+        ("zstd", Box::new(decoder), long_window(&magic).unwrap_or(0))
+    } else {
+        return Ok((raw, limit));
     };
-    Ok(Box::new(Unpacked { format, decoder, total: 0, limit }))
+    // A window takes memory only as it fills, so one too large to hold limits the content instead.
+    let held = window.min(limit / 2);
+    let room = if held < window { held } else { limit };
+    Ok((Box::new(Unpacked { format, decoder, room, limit }), limit - held))
+}
+
+/// The most of its window that the zstd frame at `first` can fill, if that is more than usual.
+fn long_window(first: &[u8]) -> Option<u64> {
+    const SINGLE_SEGMENT: u8 = 0x20;
+    let &[flags, descriptor] = first.strip_prefix(ZSTD)?.first_chunk()?;
+    let content = zstd::zstd_safe::get_frame_content_size(first).ok()?.unwrap_or(u64::MAX);
+    let declared = (8 + u64::from(descriptor % 8)) << (7 + descriptor / 8);
+    let window = if flags & SINGLE_SEGMENT == 0 { declared.min(content) } else { content };
+    (window > FREE_WINDOW_BYTES).then_some(window)
 }
 
 /// An archive's content, cut short at the memory limit.
 struct Unpacked {
     format: &'static str,
     decoder: Stream,
-    total: u64,
+    /// How many more bytes may come.
+    room: u64,
     limit: u64,
 }
 
@@ -97,11 +104,8 @@ impl Read for Unpacked {
                 detail: error.to_string(),
             }),
         })?;
-        self.total += len as u64;
-        if self.total > self.limit {
-            let problem = FileProblem::UnpacksOverMemoryLimit { limit: self.limit };
-            return Err(io::Error::other(problem));
-        }
+        let over = || io::Error::other(FileProblem::UnpacksOverMemoryLimit { limit: self.limit });
+        self.room = self.room.checked_sub(len as u64).ok_or_else(over)?;
         Ok(len)
     }
 }

@@ -8,11 +8,10 @@ use std::sync::OnceLock;
 use bloomlab_simd::SimdLevel;
 use sha2::{Digest, Sha256};
 
-use super::FileProblem;
 use super::collect::Collector;
 use super::input::is_standard_input;
-use super::read::{self, Format, ReadOptions};
-use super::store::{ReadCounts, Store};
+use super::store::{Format, ReadCounts, Store};
+use super::{FileProblem, ReadOptions, read};
 use crate::{Key, KeyBuf, KeyError, KeyType, Keys, write};
 
 /// The distinct keys of a file, in memory. There is at least one.
@@ -31,8 +30,8 @@ pub struct KeyFile {
 }
 
 impl KeyFile {
-    /// Reads lines, a column of a table or a Parquet column, plain or packed. The path `-` is
-    /// standard input.
+    /// Reads lines, a column of a table, or a column of a Parquet file or folder. A file may be
+    /// packed with gzip or zstd. The path `-` is standard input.
     ///
     /// # Errors
     /// With a [`FileProblem`], if the file is unreadable, empty, ambiguous or over a limit.
@@ -68,13 +67,20 @@ impl KeyFile {
     /// Whether this is a text file, read as text, of nothing but integers as a program writes
     /// them. Its owner may well hash them as integers.
     pub fn is_integer_text(&self) -> bool {
-        self.format == Format::Text && self.key_type() == KeyType::Text && self.store.are_integers
+        matches!(self.format, Format::Text { .. })
+            && self.key_type() == KeyType::Text
+            && self.store.are_integers
+    }
+
+    /// Whether the first line of a list was left out as a header, though no column was named so.
+    pub fn skipped_header(&self) -> bool {
+        self.format == Format::Text { skipped_header: true }
     }
 
     /// Whether the keys come from a Parquet column that has a Bloom filter of its own.
     pub fn has_stored_filter(&self) -> bool {
         match self.format {
-            Format::Text => false,
+            Format::Text { .. } => false,
             #[cfg(feature = "parquet")]
             Format::Parquet { has_filter } => has_filter,
         }
@@ -144,8 +150,13 @@ impl KeyFile {
 
     /// These keys parsed as another type. Keys that differed only in spelling become one.
     pub(super) fn reparsed(&self, key_type: KeyType) -> Result<KeyFile, FileProblem> {
-        let memory_left = self.memory_limit.saturating_sub(self.bytes());
-        let mut keys = Collector::new(key_type, memory_left, self.repeats().is_some());
+        let options = ReadOptions {
+            memory_limit: self.memory_limit,
+            count_repeats: self.repeats().is_some(),
+            ..ReadOptions::default()
+        };
+        let mut keys = Collector::new(key_type, &options);
+        keys.charge(self.bytes())?;
         for (at, value) in self.store.iter().enumerate() {
             keys.push_value(value, self.repeats().map_or(1, |repeats| repeats[at]))?;
         }

@@ -2,16 +2,18 @@
 
 use std::cmp::Reverse;
 
+use super::furniture::{is_label, is_rule, starts_with_header};
 use super::lines::{Lines, trim};
 use super::problem::Fault;
 use super::rows::{Row, Separator};
 use super::{FileProblem, column};
 
-/// The `--column` value that takes each whole line, whatever the file looks like.
-const WHOLE_LINES: &str = "*";
+/// The column name that takes each whole line, whatever the file looks like.
+pub(super) const WHOLE_LINES: &str = "*";
 
-/// In order of preference: a tab is seldom part of a key, and a comma often is.
-const SEPARATORS: [u8; 3] = *b"\t;,";
+/// In order of preference: a tab is seldom part of a key, and a comma often is. Hive writes
+/// 0x01.
+const SEPARATORS: [u8; 5] = *b"\x01\t;,|";
 
 const SAMPLE_ROWS: usize = 200;
 
@@ -19,8 +21,8 @@ const SAMPLE_ROWS: usize = 200;
 const MAX_TITLE_ROWS: usize = 30;
 
 pub(super) enum Layout {
-    /// Each line is a key.
-    Lines,
+    /// Each line is a key, or each below a header.
+    Lines { header_line: Option<u64> },
     /// Each line is a key, perhaps in a spreadsheet's quotes.
     QuotedLines,
     /// The keys are in one column, below a header.
@@ -28,6 +30,7 @@ pub(super) enum Layout {
 }
 
 /// The layout of the file that starts with `head`. `named_table` says that it is a .csv or .tsv.
+/// If the column `is_optional`, a plain list is read without it.
 pub(super) fn detect(
     head: &[u8],
     wanted: Option<&str>,
@@ -35,10 +38,7 @@ pub(super) fn detect(
     named_table: bool,
 ) -> Result<Layout, Fault> {
     if wanted == Some(WHOLE_LINES) {
-        return Ok(Layout::Lines);
-    }
-    if is_full_of_nuls(head) {
-        return Err(FileProblem::NotText.into());
+        return Ok(Layout::Lines { header_line: None });
     }
     let declared = declared_separator(head);
     let named_table = named_table || declared.is_some();
@@ -47,6 +47,10 @@ pub(super) fn detect(
     let mut samples: Vec<_> = separators.into_iter().map(Some).map(sample).collect();
     samples.sort_by_key(|sample| Reverse(sample.regular_rows()));
     let evident_header = samples.iter().find_map(|s| s.evident_header(named_table));
+    let evident_header =
+        evident_header.or_else(|| samples.iter().find_map(|s| s.ragged_header(wanted.is_some())));
+    let evident_header = evident_header.or(samples[0].padded_header().filter(|_| named_table));
+    let one_column = sample(None);
 
     let Some(wanted) = wanted else {
         return match evident_header {
@@ -54,11 +58,9 @@ pub(super) fn detect(
                 columns: column::printable(header.cells()),
                 has_lines: true,
             })),
-            None if named_table => Ok(Layout::QuotedLines),
-            None => Ok(Layout::Lines),
+            None => Ok(list_layout(head, &one_column, named_table)),
         };
     };
-    let one_column = sample(None);
     // A title may hold the column's name too, so the row most like a header wins.
     let named = (samples.iter().chain([&one_column]))
         .flat_map(|sample| sample.headers_naming(wanted))
@@ -67,7 +69,7 @@ pub(super) fn detect(
     let (separator, header) = match (named, evident_header.or(one_column.rows.first())) {
         (Some((_, separator, header)), _) => (separator, header),
         (None, _) if is_optional && evident_header.is_none() => {
-            return detect(head, None, false, named_table);
+            return Ok(list_layout(head, &one_column, named_table));
         }
         (None, Some(header)) => (None, header),
         (None, None) => return Err(FileProblem::Empty.into()),
@@ -77,10 +79,25 @@ pub(super) fn detect(
     Ok(Layout::Table { separator, header: header.clone(), column })
 }
 
-/// UTF-16 has a NUL beside every line end. A stray NUL in a few keys is just a byte.
-fn is_full_of_nuls(head: &[u8]) -> bool {
-    let lines = || head.split(|&byte| byte == b'\n').filter(|l| !l.is_empty());
-    2 * lines().filter(|line| line.contains(&0)).count() > lines().count()
+/// The layout of a file of one column that nobody has named.
+fn list_layout(head: &[u8], one_column: &Sample, named_table: bool) -> Layout {
+    let lines = head.split(|byte| b"\r\n".contains(byte)).map(trim).filter(|line| !line.is_empty());
+    let lines: Vec<_> = lines.take(SAMPLE_ROWS).collect();
+    let is_quoted = |line: &&[u8]| matches!(line, [b'"', .., b'"']);
+    // Tools that quote every key often leave the header bare.
+    let has_quotes = named_table || (lines.len() > 1 && lines[1..].iter().all(is_quoted));
+    let cells: Vec<_> = one_column.rows.iter().map(|row| row.cell(0)).collect();
+    let has_header = starts_with_header(&cells, has_quotes);
+    let is_ruled =
+        matches!(&one_column.rows[..], [name, rule, ..] if is_label(name.cell(0)) && is_rule(rule));
+    match one_column.rows.first() {
+        Some(header) if is_ruled || (has_header && has_quotes) => {
+            Layout::Table { separator: None, header: header.clone(), column: 0 }
+        }
+        Some(header) if has_header => Layout::Lines { header_line: Some(header.line) },
+        _ if named_table || (has_quotes && is_quoted(&lines[0])) => Layout::QuotedLines,
+        _ => Layout::Lines { header_line: None },
+    }
 }
 
 /// The separator that Excel's `sep=;` first line declares.
@@ -148,6 +165,32 @@ impl Sample {
             rows > 1 && rows >= titles && 10 * regular >= 9 * rows
         };
         is_table.then_some(header)
+    }
+
+    /// The first row, if these rows are a table even though their widths differ. Less shows that
+    /// where a table `is_expected`.
+    fn ragged_header(&self, is_expected: bool) -> Option<&Row> {
+        let [first, _, ..] = &self.rows[..] else {
+            return None;
+        };
+        let is_url = |cell: &[u8]| cell.windows(3).any(|run| run == b"://");
+        let has_cells = |row: &&Row| row.filled() > 1 && !is_url(row.cell(0));
+        let has_names =
+            first.filled() > 1 && first.cells().all(|cell| cell.is_empty() || is_label(cell));
+        let split = self.rows.iter().filter(|row| row.width() > 1).count();
+        let is_table = match (has_names, is_expected) {
+            (true, true) => 2 * split > self.rows.len(),
+            (true, false) => 10 * split >= 9 * self.rows.len(),
+            (false, true) => 2 * self.rows.iter().filter(has_cells).count() > self.rows.len(),
+            (false, false) => false,
+        };
+        is_table.then_some(first)
+    }
+
+    /// The first row, if every row is one cell and a separator, which must not join the key.
+    fn padded_header(&self) -> Option<&Row> {
+        let is_padded = |row: &Row| row.width() > 1 && row.filled() == 1;
+        self.rows.first().filter(|_| self.rows.iter().all(is_padded))
     }
 
     /// The rows that could be a header with the column `wanted`.

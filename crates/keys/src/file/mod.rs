@@ -1,16 +1,19 @@
 //! Key files.
 //!
-//! Reading is a pipeline: [`input`] unpacks and decodes, [`lines`] splits, [`layout`] decides
-//! between lines and a table, [`rows`] and [`table`] pick out a column, and [`collect`] stores
-//! the keys and removes repeats.
+//! Reading is a pipeline: [`input`] unpacks and decodes, [`foreign`] refuses what is not keys,
+//! [`lines`] splits, [`layout`] decides between lines and a table, [`rows`] and [`table`] pick out
+//! a column, [`value`] gives each key its type, and [`collect`] stores the keys and removes repeats.
 
 mod collect;
 mod column;
+mod foreign;
+mod furniture;
 mod index;
 mod input;
 mod key_file;
 mod layout;
 mod lines;
+mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod problem;
@@ -22,8 +25,8 @@ mod table;
 mod value;
 
 pub use key_file::KeyFile;
+pub use options::ReadOptions;
 pub use problem::FileProblem;
-pub use read::ReadOptions;
 pub(crate) use source::{FileSource, NonMembers};
 pub use store::ReadCounts;
 

@@ -1,6 +1,7 @@
 //! What can be wrong with a key file, in the words the user sees.
 
 use std::io;
+use std::path::PathBuf;
 
 use super::{MAX_KEY_BYTES, MAX_ROW_BYTES};
 use crate::{Absent, KeyError, KeyType};
@@ -12,8 +13,18 @@ use crate::{Absent, KeyError, KeyType};
 pub enum FileProblem {
     #[error("cannot be read: {0}")]
     Unreadable(String),
-    #[error("is a folder")]
+    #[error("is a folder, and not one of Parquet files")]
     Folder,
+    #[error("is not Parquet, unlike other files in its folder")]
+    NotAPart,
+    #[error("its column holds {found} where earlier files hold {expected}")]
+    PartsDiffer { found: KeyType, expected: KeyType },
+    #[error("is {format}, not a list of keys or a table")]
+    NotAList { format: &'static str },
+    #[error("`{0}` is not an integer, though nearly every other key is")]
+    StrayAmongIntegers(String),
+    #[error("`{0}` looks like an integer with thousands separators")]
+    GroupedDigits(String),
     #[error("holds no keys")]
     Empty,
     #[error("the {format} data is cut off or damaged ({detail})")]
@@ -22,7 +33,7 @@ pub enum FileProblem {
     Unsupported { format: &'static str, fix: &'static str },
     #[error("is marked as UTF-16 but is not valid UTF-16, or is cut off")]
     InvalidUtf16,
-    #[error("is full of NUL bytes, so it is UTF-16 without a byte-order mark, or not text")]
+    #[error("is binary data, or UTF-16 or UTF-32 without a byte-order mark")]
     NotText,
     #[error(
         "too long: a key may have {} MiB, and a whole line or row {} MiB",
@@ -68,8 +79,8 @@ pub enum FileProblem {
     #[error("`{0}` has more digits than a double holds, so it would merge with its neighbours")]
     TooPreciseForDouble(String),
     #[error(
-        "`{0}` is in scientific notation: a spreadsheet rounded this id, and its last digits are \
-         lost"
+        "`{0}` is in scientific notation: a spreadsheet rounded this id, and its last digits may \
+         be lost"
     )]
     RoundedBySpreadsheet(String),
     #[error("`{0}` was saved as a double and is above 2^53, so its last digits may be lost")]
@@ -98,6 +109,13 @@ impl FileProblem {
         Some(match self {
             Unreadable(_) => "check the path and its permissions",
             Folder => "name a file of keys inside it",
+            NotAPart => "move it out, or start its name with an underscore",
+            PartsDiffer { .. } => "choose one with `key_type`",
+            NotAList { .. } => {
+                "write the keys one to a line, or set `column` to '*' to take each whole line as a key"
+            }
+            StrayAmongIntegers(_) => "remove it, or set `key_type` to text",
+            GroupedDigits(_) => "export the ids without them, or set `key_type` to text",
             Empty => "give a file with one key per line, or a table and its `column`",
             Damaged { .. } => "copy or export the file again",
             Unsupported { fix, .. } => fix,
@@ -124,7 +142,7 @@ impl FileProblem {
             IntegerTooLarge(_) | MixedSigns(_) => "set `key_type` to text",
             OutOfRange { .. } | TooPreciseForDouble(_) => "set `key_type` to int or text",
             RoundedBySpreadsheet(_) | RoundedAsDouble(_) => {
-                "export the ids again, as text or as integers"
+                "export the ids again in full, or set `key_type` to text to take them as they stand"
             }
             FewerKeysThanN { .. } => "lower `n` or give more keys",
             NoProbesLeft { .. } => "lower `n` or give `probes`",
@@ -138,13 +156,20 @@ impl FileProblem {
 /// A problem and its line, before the file's name is attached.
 #[derive(Debug)]
 pub(super) struct Fault {
+    /// The file at fault, within a folder.
+    part: Option<PathBuf>,
     line: Option<u64>,
     problem: FileProblem,
 }
 
 impl FileProblem {
     pub(super) fn at(self, line: u64) -> Fault {
-        Fault { line: Some(line), problem: self }
+        Fault { part: None, line: Some(line), problem: self }
+    }
+
+    #[cfg(feature = "parquet")]
+    pub(super) fn in_part(self, part: &std::path::Path) -> Fault {
+        Fault { part: Some(part.to_owned()), line: None, problem: self }
     }
 
     pub(super) fn in_file(self, file: &str) -> KeyError {
@@ -154,13 +179,14 @@ impl FileProblem {
 
 impl Fault {
     pub(super) fn in_file(self, file: &str) -> KeyError {
-        KeyError::File { file: file.to_owned(), line: self.line, problem: self.problem }
+        let file = self.part.map_or(file.to_owned(), |part| part.display().to_string());
+        KeyError::File { file, line: self.line, problem: self.problem }
     }
 }
 
 impl From<FileProblem> for Fault {
     fn from(problem: FileProblem) -> Self {
-        Fault { line: None, problem }
+        Fault { part: None, line: None, problem }
     }
 }
 

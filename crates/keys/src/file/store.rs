@@ -17,8 +17,20 @@ pub struct ReadCounts {
     pub read: u64,
     /// Keys that equalled an earlier one.
     pub repeated: u64,
-    /// Blank lines or cells, nulls, and repeats of a table's header.
+    /// Blank lines or cells, nulls, repeats of a table's header, and a last row of totals.
     pub dropped: u64,
+}
+
+/// Where keys were read from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Format {
+    Text {
+        skipped_header: bool,
+    },
+    #[cfg(feature = "parquet")]
+    Parquet {
+        has_filter: bool,
+    },
 }
 
 pub(super) struct Store {

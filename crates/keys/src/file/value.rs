@@ -1,13 +1,15 @@
 //! One value of a file, and how it becomes a key of a given type.
 
+use std::collections::HashSet;
+use std::net::Ipv4Addr;
 use std::num::IntErrorKind;
 
 use uuid::Uuid;
 
 use super::FileProblem;
 use super::problem::excerpt;
-use crate::Key;
 use crate::key_type::MAX_EXACT_DOUBLE;
+use crate::{Key, Keys};
 
 /// A line, a cell or a value of a typed column.
 #[derive(Clone, Copy)]
@@ -86,6 +88,36 @@ pub(super) fn canonical_int(text: &[u8]) -> Option<Key<'static>> {
     }
 }
 
+/// Refuses text that is integers but for a few strays, such as a title, a total or `NULL`, or but
+/// for a spreadsheet's formatting. Read as text, it would hide how the integers fare.
+pub(super) fn check_not_spoilt_integers(texts: Keys) -> Result<(), FileProblem> {
+    let most_strays = 3 + texts.len() / 1000;
+    let (mut strays, mut numbers, mut first_problem) = (HashSet::new(), 0, None);
+    for key in texts.iter() {
+        let Key::Bytes(text) = key else { break };
+        if canonical_int(text).is_some() {
+            numbers += 1;
+            continue;
+        }
+        let problem = match parse_int(text) {
+            // Leading zeros, a plus sign or more than 64 bits: these ids are text.
+            Ok(_) | Err(FileProblem::IntegerTooLarge(_)) => return Ok(()),
+            Err(FileProblem::NotAnInteger(stray)) => {
+                if strays.insert(text) && strays.len() > most_strays {
+                    return Ok(());
+                }
+                FileProblem::StrayAmongIntegers(stray)
+            }
+            Err(formatted) => {
+                numbers += 1;
+                formatted
+            }
+        };
+        first_problem.get_or_insert(problem);
+    }
+    first_problem.filter(|_| numbers > 2 * strays.len()).map_or(Ok(()), Err)
+}
+
 /// The integer that `number` is, if a double holds its neighbours too. Minus zero is none.
 pub(super) fn whole_number(number: f64) -> Option<Key<'static>> {
     let int = number as i64;
@@ -117,6 +149,7 @@ fn parse_int(text: &[u8]) -> Result<Key<'static>, FileProblem> {
                 FileProblem::IntegerTooLarge(excerpt(text))
             }
             _ if is_scientific(digits) => FileProblem::RoundedBySpreadsheet(excerpt(text)),
+            _ if is_grouped(written) => FileProblem::GroupedDigits(excerpt(text)),
             _ => FileProblem::NotAnInteger(excerpt(text)),
         }),
     }
@@ -127,4 +160,15 @@ fn is_scientific(text: &str) -> bool {
     text.contains(['e', 'E'])
         && text.contains(['.', ',', '+'])
         && text.replace(',', ".").parse::<f64>().is_ok()
+}
+
+/// Whether `text` is like `3,040,051` or `3.040.051`, and not an IP address.
+fn is_grouped(text: &str) -> bool {
+    let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
+    let mut groups = text.split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}']);
+    let leads =
+        |first: &str| is_digits(first) && (1..=3).contains(&first.len()) && !first.starts_with('0');
+    groups.next().is_some_and(leads)
+        && groups.all(|group| group.len() == 3 && is_digits(group))
+        && text.parse::<Ipv4Addr>().is_err()
 }

@@ -66,6 +66,22 @@ fn archives_may_have_several_parts_but_not_be_cut_off() {
 }
 
 #[test]
+fn a_long_zstd_window_is_read_within_the_memory_limit() {
+    let packed = |content: &str| {
+        let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+        encoder.window_log(31).unwrap();
+        encoder.write_all(content.as_bytes()).unwrap();
+        encoder.finish().unwrap()
+    };
+    let options = ReadOptions { memory_limit: 1 << 20, ..Default::default() };
+    assert_eq!(texts(read("keys", packed("a\nb\n"), &options).unwrap().keys()), ["a", "b"]);
+    // The window and the keys would each hold this.
+    let large = format!("{}\n", "a".repeat(1_000)).repeat(700);
+    assert!(read("keys", zstd(large.as_bytes()), &options).is_ok());
+    assert_refused(read("keys", packed(&large), &options), "memory limit of 1 MiB");
+}
+
+#[test]
 fn other_formats_are_named() {
     assert_refused(read_text(b"PK\x03\x04\x14"), "zip");
     let tar = [&[0; 257][..], b"ustar\0"].concat();

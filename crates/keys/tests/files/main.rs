@@ -1,6 +1,7 @@
 //! Key files, through the public interface.
 #![cfg(feature = "files")]
 
+mod foreign;
 mod lines;
 #[cfg(feature = "parquet")]
 mod parquet;
@@ -44,7 +45,9 @@ fn texts(keys: Keys) -> Vec<String> {
 
 #[track_caller]
 fn assert_refused<T: std::fmt::Debug>(result: Result<T, KeyError>, phrase: &str) {
-    let message = result.unwrap_err().to_string();
+    let error = result.unwrap_err();
+    let message = error.to_string();
+    assert!(!message.contains("--") && !error.remedy().is_some_and(|fix| fix.contains("--")));
     assert!(message.contains(phrase), "{message}");
 }
 

@@ -56,6 +56,25 @@ fn only_canonical_integers_make_integer_text() {
 }
 
 #[test]
+fn spoilt_integers_are_not_taken_for_text() {
+    let ids = "11\n12\n13\n14\n15\n";
+    for (content, phrase) in [
+        (format!("{ids}Total\n"), "`Total` is not an integer, though"),
+        (format!("# Blocked ids\n{ids}"), "`# Blocked ids` is not"),
+        (format!("{ids}{}", "NULL\n".repeat(50)), "`NULL` is not"),
+        ("1.23E+17\n1.24E+17\n".to_owned(), "a spreadsheet rounded"),
+        (format!("{ids}9007199254740994.0\n"), "above 2^53"),
+        (format!("{ids}3.040.051\n"), "thousands separators"),
+    ] {
+        assert_refused(read_as(&content, None), phrase);
+        assert!(!read_as(&content, Some(Text)).unwrap().is_integer_text());
+    }
+    for text in [&format!("{ids}007\nx\n"), &format!("{ids}a\nb\nc\nd\n"), "192.168.100.200\n"] {
+        assert_eq!(read_as(text, None).unwrap().len(), text.lines().count() as u64);
+    }
+}
+
+#[test]
 fn an_integer_file_has_one_digest_and_every_numeric_type() {
     let (content, natural) = ("-2\n258.0\n", read_as("-2\n258\n", None).unwrap());
     for (key_type, expected) in [
