@@ -74,8 +74,8 @@ pub enum FileProblem {
     NotAUuid(String),
     #[error("`{0}` does not fit in 64 bits")]
     IntegerTooLarge(String),
-    #[error("its integers run from {least} to {greatest}, which {key_type} cannot hold exactly")]
-    OutOfRange { least: i128, greatest: i128, key_type: KeyType },
+    #[error("its integers run {range}, which {key_type} cannot hold exactly")]
+    OutOfRange { range: String, key_type: KeyType },
     #[error("`{0}` has more digits than a double holds, so it would merge with its neighbours")]
     TooPreciseForDouble(String),
     #[error(

@@ -80,5 +80,9 @@ pub(super) fn check_range(
         KeyType::Double => within(-i128::from(MAX_EXACT_DOUBLE), MAX_EXACT_DOUBLE.into()),
         KeyType::Uuid => false,
     };
-    if fits { Ok(()) } else { Err(FileProblem::OutOfRange { least, greatest, key_type }) }
+    if fits {
+        Ok(())
+    } else {
+        Err(FileProblem::OutOfRange { range: format!("from {least} to {greatest}"), key_type })
+    }
 }

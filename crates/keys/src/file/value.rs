@@ -44,7 +44,7 @@ impl Value<'_> {
             {
                 Err(FileProblem::RoundedAsDouble(format!("{number:e}")))
             }
-            _ => self.with_text(parse_int),
+            _ => self.with_text(|text| canonical_int(text).map_or_else(|| parse_int(text), Ok)),
         }
     }
 
@@ -81,6 +81,11 @@ impl Value<'_> {
 pub(super) fn canonical_int(text: &[u8]) -> Option<Key<'static>> {
     let whole = text.strip_suffix(b".0").unwrap_or(text);
     match whole {
+        // Nearly every id, and too short to overflow.
+        [b'1'..=b'9', ..] if text.len() < 20 && text.iter().all(u8::is_ascii_digit) => {
+            let append = |value: u64, digit: &u8| value * 10 + u64::from(digit - b'0');
+            Some(Key::Unsigned(text.iter().fold(0, append)))
+        }
         [b'0'] | [b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..] if !whole.contains(&b'.') => {
             parse_int(text).ok()
         }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use ::parquet::basic::Compression;
+use ::parquet::basic::{Compression, Encoding};
 use ::parquet::data_type::{
     ByteArrayType, DataType, DoubleType, FixedLenByteArrayType, Int32Type, Int64Type,
 };
-use ::parquet::file::properties::WriterProperties;
+use ::parquet::file::properties::{WriterProperties, WriterVersion};
 use ::parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use ::parquet::schema::parser::parse_message_type;
 
@@ -108,12 +108,21 @@ fn a_column_keeps_its_own_type() {
 
 /// A file of one column, `id`.
 fn part<T: DataType>(physical_type: &str, ids: &[T::T]) -> Vec<u8> {
-    let schema = parse_message_type(&format!("message m {{ required {physical_type} id; }}"));
+    part_with::<T>(physical_type, ids, WriterProperties::default())
+}
+
+fn part_with<T: DataType>(
+    physical_type: &str,
+    ids: &[T::T],
+    properties: WriterProperties,
+) -> Vec<u8> {
+    let schema = parse_message_type(&format!("message m {{ optional {physical_type} id; }}"));
     let mut file =
-        SerializedFileWriter::new(Vec::new(), Arc::new(schema.unwrap()), Arc::default()).unwrap();
+        SerializedFileWriter::new(Vec::new(), Arc::new(schema.unwrap()), Arc::new(properties))
+            .unwrap();
     let mut group = file.next_row_group().unwrap();
     let mut column = group.next_column().unwrap().unwrap();
-    column.typed::<T>().write_batch(ids, None, None).unwrap();
+    column.typed::<T>().write_batch(ids, Some(&vec![1; ids.len()]), None).unwrap();
     column.close().unwrap();
     group.close().unwrap();
     file.into_inner().unwrap()
@@ -167,9 +176,34 @@ fn a_huge_length_is_refused_before_it_is_allocated() {
     let content = table(Compression::SNAPPY);
     // The first page's header: its type, two sizes, and the number of values in its dictionary.
     assert!(matches!(content[4..], [0x15, 4, 0x15, _, 0x15, _, 0x4c, 0x15, 4, ..]));
-    for (at, phrase) in [(7, "larger than its chunk"), (12, "more values than bytes")] {
+    for (at, phrase) in [(7, "larger than its chunk"), (12, "more values than it has")] {
         let damaged = [&content[..at], b"\xfe\xff\xff\xff\x0f", &content[at + 1..]].concat();
         assert_refused(read("keys", damaged, &own("page_url")), phrase);
+    }
+}
+
+#[test]
+fn delta_encoded_strings_are_read_and_their_counts_checked() {
+    let words: Vec<_> = (0..300).map(|at| format!("k{}", at * at)).collect();
+    let values: Vec<_> = words.iter().map(|word| word.as_str().into()).collect();
+    for version in [WriterVersion::PARQUET_1_0, WriterVersion::PARQUET_2_0] {
+        for (encoding, runs) in
+            [(Encoding::DELTA_LENGTH_BYTE_ARRAY, 1), (Encoding::DELTA_BYTE_ARRAY, 2)]
+        {
+            let properties = WriterProperties::builder().set_writer_version(version);
+            let properties = properties.set_dictionary_enabled(false).set_encoding(encoding);
+            let content = part_with::<ByteArrayType>("binary", &values, properties.build());
+            assert_eq!(texts(read_text(&content).unwrap().keys()), words);
+            // Each run starts: 128 values to a block, 4 miniblocks, 300 values.
+            let is_start = |&at: &usize| content[at..].starts_with(&[0x80, 1, 4, 0xac, 2]);
+            let starts: Vec<_> = (0..content.len()).filter(is_start).collect();
+            assert_eq!(starts.len(), runs);
+            for at in starts {
+                let mut damaged = content.clone();
+                damaged[at + 3..at + 8].fill(0xff);
+                assert_refused(read_text(damaged), "more values than it has");
+            }
+        }
     }
 }
 
