@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use bloomlab_keys::{KeyFile, KeyKind, KeySet, ReadOptions, Source};
-use bloomlab_results::{Experiment, Grid, KeyFileRecord, KeyType};
+use bloomlab_keys::{KeyFile, KeySet, KeyType, ReadOptions, Source};
+use bloomlab_results::{Experiment, Grid, KeyFileRecord};
 
-use crate::{Error, refuse};
+use crate::error::Error;
+use crate::note::Note;
 
 /// Where each key file that an experiment names is to be found.
 #[derive(Clone, Debug, Default)]
@@ -58,108 +59,94 @@ impl KeyFiles {
 
 /// Where a cell's keys come from.
 #[derive(Clone)]
-pub(crate) struct NamedSource {
+pub struct NamedSource {
     /// The `keys` column of its rows.
     pub name: String,
     /// Equal for sources that give the same keys.
-    pub identity: String,
+    pub(crate) identity: String,
+    /// The keys.
     pub source: Source,
     /// Whether the probes are a file of their own, all of which must be asked.
     pub has_probe_file: bool,
+    /// Whether they are text that may as well stand for integers.
+    pub(crate) is_integer_text: bool,
 }
 
 impl NamedSource {
-    pub(crate) fn generated(name: &str) -> Option<Result<Self, Error>> {
+    /// The key set of this name, if there is one.
+    pub fn generated(name: &str) -> Option<Result<Self, Error>> {
         let named = |set| Self {
             name: name.into(),
             identity: name.into(),
             source: Source::generated(set),
             has_probe_file: false,
+            is_integer_text: false,
         };
         Some(KeySet::parse(name)?.map(named).map_err(Error::from))
+    }
+
+    /// The same keys in another type.
+    pub fn as_type(&self, key_type: KeyType) -> Result<Self, Error> {
+        let (identity, source) = (format!("{} as {key_type}", self.identity), self.source.as_type(key_type)?);
+        Ok(Self { identity, source, ..self.clone() })
     }
 }
 
 /// Reads each file once, within a shared memory limit.
-pub(crate) struct Reader<'a> {
+pub struct Reader<'a> {
     files: &'a KeyFiles,
-    loaded: HashMap<(String, Option<String>, KeyKind), Arc<KeyFile>>,
+    loaded: HashMap<(String, Option<String>, Option<KeyType>), Arc<KeyFile>>,
+    /// The bytes that the files have left over.
     pub memory_left: u64,
+    /// The files read.
     pub records: Vec<KeyFileRecord>,
-    pub notes: Vec<String>,
+    /// How they were taken.
+    pub notes: Vec<Note>,
 }
 
 impl<'a> Reader<'a> {
-    pub(crate) fn new(files: &'a KeyFiles, memory_left: u64) -> Self {
+    /// A reader that has read nothing.
+    pub fn new(files: &'a KeyFiles, memory_left: u64) -> Self {
         Self { files, loaded: HashMap::new(), memory_left, records: Vec::new(), notes: Vec::new() }
     }
 
     pub(crate) fn source(&mut self, name: &str, grid: &Grid) -> Result<NamedSource, Error> {
         if let Some(generated) = NamedSource::generated(name) {
-            if grid.probes.is_some() {
-                refuse!(
-                    "--probes needs a file of members too, but `{name}` is a generated key set"
-                );
-            }
-            return generated;
+            return if grid.probes.is_some() { Err(Error::ProbesWithoutFile(name.into())) } else { generated };
         }
-        let kind = if grid.key_type == Some(KeyType::Int) { KeyKind::Int } else { KeyKind::Text };
-        let members = self.read(name, grid.column.clone(), kind)?;
+        // Text can become any other type later.
+        let key_type = grid.key_type.iter().copied().min();
+        let options = ReadOptions { column: grid.column.clone(), key_type, ..ReadOptions::default() };
+        let members = self.read(name, options.clone())?;
+        let (is_integer_text, key_type) = (members.is_integer_text(), members.key_type());
         let source = match &grid.probes {
             None => Source::split(members),
-            Some(probes) => Source::with_probes(members, self.read_probes(probes, grid, kind)?),
+            Some(probes) => {
+                let key_type = Some(key_type);
+                let options = ReadOptions { key_type, column_is_optional: true, count_repeats: true, ..options };
+                let probes = self.read(probes, options)?;
+                Source::with_probes(members, probes)
+            }
         };
-        let identity = format!("{:?}", (name, &grid.probes, &grid.column, kind));
-        Ok(NamedSource {
-            name: name.into(),
-            identity,
-            source,
-            has_probe_file: grid.probes.is_some(),
-        })
+        let identity = format!("{:?}", (name, &grid.probes, &grid.column, key_type));
+        Ok(NamedSource { name: name.into(), identity, source, has_probe_file: grid.probes.is_some(), is_integer_text })
     }
 
-    /// The members may be a column of a table while the probes are a plain list.
-    fn read_probes(
-        &mut self,
-        name: &str,
-        grid: &Grid,
-        kind: KeyKind,
-    ) -> Result<Arc<KeyFile>, Error> {
-        let can_reread =
-            grid.column.is_some() && self.files.paths.get(name).is_some_and(|path| path.is_file());
-        self.read(name, grid.column.clone(), kind).or_else(|error| {
-            if can_reread { self.read(name, None, kind).map_err(|_| error) } else { Err(error) }
-        })
-    }
-
-    fn read(
-        &mut self,
-        name: &str,
-        column: Option<String>,
-        kind: KeyKind,
-    ) -> Result<Arc<KeyFile>, Error> {
-        let key = (name.to_owned(), column.clone(), kind);
+    fn read(&mut self, name: &str, options: ReadOptions) -> Result<Arc<KeyFile>, Error> {
+        let key = (name.to_owned(), options.column.clone(), options.key_type);
         if let Some(file) = self.loaded.get(&key) {
             return Ok(file.clone());
         }
-        let Some(path) = self.files.paths.get(name) else {
-            refuse!("the key file `{name}` was not given");
-        };
-        let file = KeyFile::read(
-            path,
-            &ReadOptions { column: column.clone(), kind, memory_limit: self.memory_left },
-        )?;
+        let path = self.files.paths.get(name).ok_or_else(|| Error::KeyFileMissing(name.into()))?;
+        let file = KeyFile::read(path, &ReadOptions { memory_limit: self.memory_left, ..options })?;
         self.memory_left = self.memory_left.saturating_sub(file.bytes());
-        let (counts, keys) = (file.counts(), file.keys().len() as u64);
-        self.notes.push(format!(
-            "{name}: {} keys read, {} repeated, {} blank dropped; {keys} distinct",
-            counts.read, counts.repeated, counts.dropped
-        ));
-        if column.is_none() && name.to_lowercase().contains(".csv") {
-            self.notes.push(format!("{name}: its first line is taken as a key; if that is a header, name it with --column"));
-        }
-        let record = KeyFileRecord { name: name.into(), column, keys, digest: file.digest() };
-        if !self.files.expected.is_empty() && !self.files.expected.contains(&record) {
+        self.notes.push(Note::Read(name.into(), file.counts()));
+        self.notes.extend(file.skipped_header().then(|| Note::Header(name.into())));
+        self.notes.extend(file.has_stored_filter().then(|| Note::StoredFilter(name.into())));
+
+        let record = KeyFileRecord { name: name.into(), column: key.1.clone(), keys: file.len(), digest: file.digest() };
+        let is_recorded = |known: &KeyFileRecord| (&known.name, &known.digest) == (&record.name, &record.digest);
+        if !self.files.expected.is_empty() && !self.files.expected.iter().any(is_recorded) {
             return Err(Error::KeyFileChanged(record.name));
         }
         self.records.push(record);

@@ -1,68 +1,47 @@
-//! Plans and runs bloomlab's measurements.
+//! The measuring engine.
 //!
-//! An [`Experiment`](bloomlab_results::Experiment) becomes a [`Plan`] of cells, which an [`Engine`]
-//! measures into rows. `examples/third_party.rs` does so for a filter from another crate.
+//! An [`Experiment`](bloomlab_results::Experiment) becomes a [`Plan`] of [`Cell`]s, which an [`Engine`]
+//! measures into rows. Most callers want the `bloomlab-lab` crate, which adds the studies and reports.
 //!
 //! ```
-//! use bloomlab_harness::{Catalog, Engine, KeyFiles, Ledger, Plan, Settings, input};
+//! use bloomlab_harness::{Catalog, Engine, KeyFiles, Ledger, Plan, Resources, input};
 //! use bloomlab_results::Verdict;
 //!
 //! let text = "[[grid]]\nbackend = 'simd-blocked'\nkeys = 'url'\nn = '10k'\nfpr = '1%'";
 //! let catalog = Catalog::default();
 //! let mut experiment = input::parse_experiment("urls", text, ".".as_ref(), &catalog)?;
-//! let engine = Engine::new(Settings::default())?;
+//! let engine = Engine::new(Resources::default())?;
 //! let files = KeyFiles::take_from(&mut experiment);
 //! let plan = Plan::new(&experiment, &files, &catalog, &engine)?;
-//! let rows = engine.run(&plan, &Ledger::unsaved())?;
-//! assert_eq!(rows[0].verdict, Verdict::Matches);
+//! let rows = plan.measure(&engine, &Ledger::unsaved())?;
+//! assert_eq!(rows[0].judged.verdict, Verdict::Matches);
 //! # Ok::<(), bloomlab_harness::Error>(())
 //! ```
 
-mod advise;
-mod bench;
+#![forbid(unsafe_code)]
+
 mod catalog;
-mod diagnose;
+mod cell;
+mod control;
 mod engine;
+mod error;
 mod exec;
 pub mod input;
 mod key_files;
 mod memory;
+mod note;
 mod plan;
 mod run;
+mod setup;
 
-pub use advise::{Advice, Candidate, Goal, Needs};
-pub use bench::{Bench, median_and_quartiles, pool_size};
-pub use catalog::Catalog;
-pub use engine::{Engine, Settings};
-pub use exec::{EXEC_BACKEND, Program, stop_all_programs};
-pub use key_files::KeyFiles;
-pub use plan::{DEFAULT_BUDGET, Estimate, MAX_CELLS, MAX_N, Plan, QUICK_BUDGET, settle_budgets};
-pub use run::Ledger;
-
-/// Why a measurement could not be planned or made.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// A flag or an experiment asks for something impossible.
-    #[error("{0}")]
-    Input(String),
-    /// A key file or key set cannot supply the keys.
-    #[error(transparent)]
-    Keys(#[from] bloomlab_keys::KeyError),
-    /// A key file is not the one that a saved run measured.
-    #[error("the key file {0} has changed: its keys are not those that were measured")]
-    KeyFileChanged(String),
-    /// A filter could not be built, or failed.
-    #[error(transparent)]
-    Filter(#[from] bloomlab_filters::Error),
-    /// Progress could not be saved.
-    #[error(transparent)]
-    Results(#[from] bloomlab_results::Error),
-}
-
-/// Returns early with [`Error::Input`].
-macro_rules! refuse {
-    ($($message:tt)*) => {
-        return Err($crate::Error::Input(format!($($message)*)))
-    };
-}
-pub(crate) use refuse;
+pub use catalog::{Catalog, Chosen};
+pub use cell::{Cell, Conditions, Refusal};
+pub use control::{Control, Progress};
+pub use engine::{Engine, Resources};
+pub use error::{Error, MAX_CELLS, MAX_N, Mistake};
+pub use exec::{EXEC_BACKEND, Program};
+pub use key_files::{KeyFiles, NamedSource, Reader};
+pub use note::Note;
+pub use plan::{DEFAULT_BUDGET, Estimate, Plan, QUICK_BUDGET, Replay, expand, resolve_defaults};
+pub use run::{Ledger, hash_seed, measure, parts};
+pub use setup::Setup;

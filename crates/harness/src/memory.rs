@@ -39,8 +39,3 @@ fn address_space(threads: usize) -> Option<u64> {
 fn address_space(_threads: usize) -> Option<u64> {
     None
 }
-
-/// Bytes in MiB, for messages.
-pub(crate) fn mib(bytes: u64) -> String {
-    format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20))
-}

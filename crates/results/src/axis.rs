@@ -210,6 +210,16 @@ pub enum AbsentChoice {
     Between,
 }
 
+impl From<Absent> for AbsentChoice {
+    fn from(absent: Absent) -> Self {
+        match absent {
+            Absent::Far => Self::Far,
+            Absent::Next => Self::Next,
+            Absent::Between => Self::Between,
+        }
+    }
+}
+
 impl AbsentChoice {
     /// The population, unless it has yet to be found.
     pub fn population(self) -> Option<Absent> {

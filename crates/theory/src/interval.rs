@@ -29,6 +29,45 @@ pub struct Counts {
     pub hits_squared: u128,
 }
 
+impl Counts {
+    /// The share of queries that hit.
+    pub fn rate(self) -> f64 {
+        self.hits as f64 / (self.trials * self.queries_per_trial).max(1) as f64
+    }
+
+    /// The variance of a trial's hits over their mean, which is 1 if all filters are alike.
+    fn dispersion(self) -> Option<f64> {
+        let mean = self.hits as f64 / self.trials as f64;
+        let squares = self.hits_squared as f64 - self.hits as f64 * mean;
+        (self.trials > 1 && self.hits > 0).then(|| squares / (self.trials - 1) as f64 / mean)
+    }
+
+    /// The relative variance between these filters, if it is clearly more than `variance` explains.
+    pub fn excess_variance(self, variance: f64) -> Option<f64> {
+        /// Sound filters pass this many standard errors less than once in ten thousand runs.
+        const CLEARLY: f64 = 6.0;
+        let (trials, dispersion) = (self.trials as f64, self.dispersion()?);
+        let mean = self.hits as f64 / trials;
+        let explained = 1.0 + mean * variance;
+        let error = sqrt(2.0 / (trials - 1.0) + 1.0 / self.hits as f64);
+        (dispersion > explained * (1.0 + CLEARLY * error)).then(|| (dispersion - explained) / mean)
+    }
+
+    /// Whether these hit clearly more often than the others, if both are from filters whose rates have
+    /// this relative variance.
+    pub fn is_clearly_above(self, other: Self, variance: f64, confidence: Confidence) -> bool {
+        // Square roots give counts a variance that is known even where there are few.
+        let root = |counts: Self| {
+            let (trials, queries) = (counts.trials as f64, counts.queries_per_trial as f64);
+            let rate = (counts.hits as f64 + 0.375) / (trials * queries);
+            (sqrt(rate), (1.0 / queries + rate * variance) / trials / 4.0)
+        };
+        let ((own, own_variance), (theirs, their_variance)) = (root(self), root(other));
+        let gap = own - theirs * sqrt(1.0 + TOLERANCE);
+        gap > (confidence.z + 1.0) * sqrt(own_variance + their_variance)
+    }
+}
+
 /// Bounds on a rate.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Interval {
@@ -55,17 +94,16 @@ impl Confidence {
         let (trials, queries) = (counts.trials as f64, counts.queries_per_trial as f64);
         let mean = counts.hits as f64 / trials;
         let mut dispersion = 1.0 + mean.max(queries * rate) * variance;
-        if counts.trials > 1 && counts.hits > 0 {
-            let squares = counts.hits_squared as f64 - counts.hits as f64 * mean;
-            dispersion = dispersion.max(squares / (trials - 1.0) / mean);
-        }
+        dispersion = dispersion.max(counts.dispersion().unwrap_or(0.0));
         let byar = |x: f64, z: f64| {
             let root = 1.0 - 1.0 / (9.0 * x) + z / (3.0 * sqrt(x));
             (x * root * root * root * dispersion / (trials * queries)).clamp(0.0, 1.0)
         };
         let effective = counts.hits as f64 / dispersion;
+        // However much filters vary, a count is seldom many times its mean (Markov's inequality).
+        let markov = mean / queries * 0.5 * libm::erfc(self.z / std::f64::consts::SQRT_2);
         Interval {
-            low: if counts.hits == 0 { 0.0 } else { byar(effective, -self.z) },
+            low: if counts.hits == 0 { 0.0 } else { byar(effective, -self.z).max(markov) },
             high: byar(effective + 1.0, self.z),
         }
     }

@@ -19,6 +19,7 @@ mod interval;
 mod occupancy;
 mod sampling;
 mod sizing;
+mod traffic;
 mod variance;
 mod verdict;
 
@@ -31,4 +32,5 @@ pub use formula::{Formula, MAX_BITS, MAX_K, Model};
 pub use interval::{Confidence, Counts, Interval};
 pub use sampling::{LOOKS, MIN_TRIALS, Sampling, SamplingRequest};
 pub use sizing::{Geometry, Request, Shape, Size, SizingError, bits_for, first_where};
+pub use traffic::{UNLUCKY, UNLUCKY_Z, unlucky_share};
 pub use verdict::{TOLERANCE, TargetMet, Verdict};

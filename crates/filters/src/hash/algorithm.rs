@@ -10,6 +10,7 @@ pub(crate) trait Algorithm {
     const SEEDED: bool = true;
     const MIXES_WELL: bool = true;
     const INTEGERS_ONLY: bool = false;
+    const READS_CHARACTERS: bool = false;
 
     fn bytes(seed: u64, key: &[u8]) -> Digest;
 

@@ -25,6 +25,8 @@ pub struct Hash {
     pub mixes_well: bool,
     /// Whether it is defined on integers only.
     pub integers_only: bool,
+    /// Whether it takes bytes for UTF-8, so that it stands for nothing real on binary keys.
+    pub reads_characters: bool,
     runs_twice: bool,
     bytes: fn(u64, &[u8]) -> Digest,
     int: fn(u64, u64) -> Digest,
@@ -40,6 +42,7 @@ impl Hash {
             seeded: A::SEEDED,
             mixes_well: A::MIXES_WELL,
             integers_only: A::INTEGERS_ONLY,
+            reads_characters: A::READS_CHARACTERS,
             runs_twice: false,
             bytes: A::bytes,
             int: A::int,

@@ -79,6 +79,7 @@ pub(crate) struct Java;
 impl Algorithm for Java {
     const NAME: &str = "java";
     const ABOUT: &str = "Java's String.hashCode and Long.hashCode";
+    const READS_CHARACTERS: bool = true;
     const BITS: u32 = 32;
     const SEEDED: bool = false;
     const MIXES_WELL: bool = false;

@@ -4,11 +4,16 @@
 //! time-out then catches a program that stops reading as well as one that stops answering.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
+
+use process_wrap::std::{ChildWrapper, CommandWrap};
+
+use crate::control::Control;
+use crate::error::Mistake;
 
 /// Requests queued for the program before we wait for it to catch up.
 const MOST_QUEUED: usize = 128;
@@ -22,16 +27,8 @@ const ERROR_TAIL: usize = 2000;
 /// How long a program may take to exit once its input has ended or its pipes have closed.
 const GRACE: Duration = Duration::from_secs(1);
 
-/// The process group of each live child.
-static GROUPS: Mutex<Vec<u32>> = Mutex::new(Vec::new());
-
-/// Kills every program that was started, with whatever they started. For signal handlers.
-pub fn stop_all_programs() {
-    let groups = GROUPS.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-    groups.iter().for_each(|&group| kill_group(group));
-    // The caller is about to exit. Keeping the lock stops other threads from starting more.
-    std::mem::forget(groups);
-}
+/// How often a wait for the program looks whether the run has been cancelled.
+const GLANCE: Duration = Duration::from_millis(50);
 
 enum Event {
     Written,
@@ -40,26 +37,20 @@ enum Event {
 }
 
 pub(super) struct Child {
-    process: std::process::Child,
+    process: Box<dyn ChildWrapper>,
     requests: Option<Sender<Vec<u8>>>,
     events: Receiver<Event>,
     queued: usize,
     errors: Arc<Mutex<Vec<u8>>>,
     error_reader: JoinHandle<()>,
     timeout: Duration,
+    control: Control,
 }
 
 impl Child {
-    pub(super) fn start(command: &str, timeout: Duration) -> std::io::Result<Self> {
-        let mut groups = GROUPS.lock().expect("no holder panics");
-        let mut process = shell(command)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()?;
-        groups.push(process.id());
-        drop(groups);
-        let pipes = (process.stdin.take(), process.stdout.take(), process.stderr.take());
+    pub(super) fn start(command: &str, timeout: Duration, control: Control) -> std::io::Result<Self> {
+        let mut process = shell(command).spawn()?;
+        let pipes = (process.stdin().take(), process.stdout().take(), process.stderr().take());
         let (Some(mut stdin), Some(stdout), Some(mut stderr)) = pipes else {
             unreachable!("all three were piped");
         };
@@ -109,6 +100,7 @@ impl Child {
             errors,
             error_reader,
             timeout,
+            control,
         })
     }
 
@@ -120,17 +112,17 @@ impl Child {
     }
 
     /// Waits until the queue is short. No reply may be due.
-    pub(super) fn catch_up(&mut self) -> Result<(), String> {
+    pub(super) fn catch_up(&mut self) -> Result<(), Mistake> {
         while self.queued > MOST_QUEUED {
             if let Some(line) = self.next_event()? {
-                return Err(format!("wrote {} when no reply was due", quoted(&line)));
+                return Err(format!("wrote {} when no reply was due", quoted(&line)).into());
             }
         }
         Ok(())
     }
 
     /// The next line of output, without the space around it.
-    pub(super) fn reply(&mut self) -> Result<Vec<u8>, String> {
+    pub(super) fn reply(&mut self) -> Result<Vec<u8>, Mistake> {
         loop {
             if let Some(line) = self.next_event()? {
                 return Ok(line.trim_ascii().to_vec());
@@ -138,8 +130,16 @@ impl Child {
         }
     }
 
-    fn next_event(&mut self) -> Result<Option<Vec<u8>>, String> {
-        match self.events.recv_timeout(self.timeout) {
+    fn next_event(&mut self) -> Result<Option<Vec<u8>>, Mistake> {
+        let started = Instant::now();
+        let event = loop {
+            match self.events.recv_timeout(GLANCE.min(self.timeout)) {
+                _ if self.control.is_cancelled() => return Err("was interrupted".into()),
+                Err(RecvTimeoutError::Timeout) if started.elapsed() < self.timeout => {}
+                event => break event,
+            }
+        };
+        match event {
             Ok(Event::Written) => {
                 self.queued -= 1;
                 Ok(None)
@@ -148,14 +148,14 @@ impl Child {
             Ok(Event::Closed) | Err(RecvTimeoutError::Disconnected) => {
                 wait_briefly(|| !matches!(self.process.try_wait(), Ok(None)));
                 Err(match self.process.try_wait() {
-                    Ok(Some(status)) => format!("stopped early ({status})"),
+                    Ok(Some(status)) => format!("stopped early ({status})").into(),
                     _ => "closed its input or output".into(),
                 })
             }
-            Err(RecvTimeoutError::Timeout) => Err(format!(
-                "timed out: it neither read nor answered for {} s. Does it flush each reply? If it is just slow, raise --exec-timeout",
-                self.timeout.as_secs_f64()
-            )),
+            Err(RecvTimeoutError::Timeout) => Err(Mistake {
+                reason: format!("timed out: it neither read nor answered for {} s", self.timeout.as_secs_f64()),
+                remedy: Some("make it flush each reply, or if it is just slow, raise `exec_timeout`"),
+            }),
         }
     }
 
@@ -167,13 +167,8 @@ impl Child {
     }
 
     fn stop(&mut self) {
-        let mut groups = GROUPS.lock().expect("no holder panics");
-        if let Some(place) = groups.iter().position(|&group| group == self.process.id()) {
-            kill_group(groups.swap_remove(place));
-        }
-        drop(groups);
+        // It has usually exited already.
         let _ = self.process.kill();
-        let _ = self.process.wait();
     }
 }
 
@@ -181,7 +176,7 @@ impl Drop for Child {
     /// Ends the program's input, as the protocol promises, and then whatever is left of it.
     fn drop(&mut self) {
         self.requests = None;
-        wait_briefly(|| !matches!(self.process.try_wait(), Ok(None)));
+        wait_briefly(|| self.control.is_cancelled() || !matches!(self.process.try_wait(), Ok(None)));
         self.stop();
     }
 }
@@ -199,27 +194,14 @@ fn wait_briefly(mut is_done: impl FnMut() -> bool) {
 }
 
 /// A group of its own lets us kill a pipeline or a wrapper script along with what it started.
-#[cfg(unix)]
-fn shell(command: &str) -> Command {
-    use std::os::unix::process::CommandExt;
-    let mut shell = Command::new("sh");
-    shell.args(["-c", command]).process_group(0);
+fn shell(command: &str) -> CommandWrap {
+    let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
+    let mut shell = CommandWrap::with_new(shell, |shell| {
+        shell.args([flag, command]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    });
+    #[cfg(unix)]
+    shell.wrap(process_wrap::std::ProcessGroup::leader());
+    #[cfg(windows)]
+    shell.wrap(process_wrap::std::JobObject);
     shell
 }
-
-#[cfg(unix)]
-fn kill_group(group: u32) {
-    use rustix::process::{Pid, Signal, kill_process_group};
-    // It has usually exited already.
-    let _ = Pid::from_raw(group as i32).map(|group| kill_process_group(group, Signal::KILL));
-}
-
-#[cfg(not(unix))]
-fn shell(command: &str) -> Command {
-    let mut shell = Command::new("cmd");
-    shell.args(["/C", command]);
-    shell
-}
-
-#[cfg(not(unix))]
-fn kill_group(_group: u32) {}

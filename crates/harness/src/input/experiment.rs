@@ -5,48 +5,44 @@ use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 
-use bloomlab_results::{ChartSpec, Experiment, Grid};
+use bloomlab_notation::names::{choose, plain, unknown};
+use bloomlab_notation::read;
+use bloomlab_results::{Axis, ChartSpec, Experiment, Grid};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::names::{choose, unknown, variant};
-use super::{numbers, set_grid_field};
-use crate::{Catalog, Error, refuse};
+use super::grid::set_within;
+use crate::catalog::Catalog;
+use crate::error::{Error, Mistake};
 
 /// The largest experiment file.
 pub const MAX_EXPERIMENT_BYTES: u64 = 4 << 20;
 
 /// A mistake, and the bytes of the text that hold it.
-type Mistake = (Range<usize>, String);
+type Placed = (Range<usize>, Mistake);
 
 /// Reads an experiment file, which is named by its stem.
 pub fn read_experiment(path: &Path, catalog: &Catalog) -> Result<Experiment, Error> {
+    let file = path.display().to_string();
+    let refuse = |reason: String| Err(Error::Experiment { file: file.clone(), line: None, mistake: reason.into() });
     let mut bytes = Vec::new();
     let read = std::fs::File::open(path)
         .and_then(|file| file.take(MAX_EXPERIMENT_BYTES + 1).read_to_end(&mut bytes));
     if let Err(error) = read {
-        refuse!("{}: {error}", path.display());
+        return refuse(error.to_string());
     }
     if bytes.len() as u64 > MAX_EXPERIMENT_BYTES {
-        refuse!(
-            "{}: an experiment file may have at most {} MiB",
-            path.display(),
-            MAX_EXPERIMENT_BYTES >> 20
-        );
+        return refuse(format!("an experiment file may have at most {} MiB", MAX_EXPERIMENT_BYTES >> 20));
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed {
-        refuse!("{}: not Unicode text; save it as UTF-8", path.display());
+        return refuse("not Unicode text; save it as UTF-8".into());
     }
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     if name.starts_with('.') {
-        refuse!(
-            "{}: the file's stem names its report, so it cannot start with a dot",
-            path.display()
-        );
+        return refuse("the file's stem names its report, so it cannot start with a dot".into());
     }
-    parse(&name, &text, path.parent().unwrap_or(Path::new("")), catalog)
-        .map_err(|mistake| located(&path.display().to_string(), &text, mistake))
+    parse(&name, &text, path.parent(), catalog).map_err(|mistake| located(&file, &text, mistake))
 }
 
 /// Parses the text of an experiment whose paths are relative to `base`.
@@ -56,33 +52,44 @@ pub fn parse_experiment(
     base: &Path,
     catalog: &Catalog,
 ) -> Result<Experiment, Error> {
-    parse(name, text, base, catalog).map_err(|mistake| located(name, text, mistake))
+    parse(name, text, Some(base), catalog).map_err(|mistake| located(name, text, mistake))
 }
 
-fn located(file: &str, text: &str, (span, message): Mistake) -> Error {
+/// Parses an experiment that names no files, whatever lies in the current folder.
+pub fn parse_built_in(name: &str, text: &str) -> Result<Experiment, Error> {
+    parse(name, text, None, &Catalog::default()).map_err(|mistake| located(name, text, mistake))
+}
+
+fn located(file: &str, text: &str, (span, mistake): Placed) -> Error {
     let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
-    Error::Input(format!("{file}, line {line}: {message}"))
+    Error::Experiment { file: file.into(), line: Some(line), mistake }
 }
 
-fn parse(name: &str, text: &str, base: &Path, catalog: &Catalog) -> Result<Experiment, Mistake> {
+/// The variant of an enum that `given` names.
+fn variant<T: strum::VariantNames + std::str::FromStr>(what: &str, given: &str) -> Result<T, String> {
+    let name = choose(what, given, T::VARIANTS.iter().copied())?;
+    Ok(name.parse().ok().expect("it is one of the variants"))
+}
+
+fn parse(name: &str, text: &str, base: Option<&Path>, catalog: &Catalog) -> Result<Experiment, Placed> {
     let document = DeTable::parse(text)
-        .map_err(|error| (error.span().unwrap_or(0..0), error.message().to_owned()))?;
+        .map_err(|error| (error.span().unwrap_or(0..0), error.message().into()))?;
     let mut experiment =
         Experiment { name: name.into(), title: name.into(), seed: 1, ..Experiment::default() };
     let (mut budget, mut chart_spans) = (None, Vec::new());
     for (key, value) in document.get_ref() {
-        let here = |message: String| (key.span(), format!("`{}`: {message}", key.get_ref()));
+        let here = |message: String| (key.span(), format!("`{}`: {message}", key.get_ref()).into());
         let valid = ["title", "question", "seed", "budget", "analysis", "grid", "chart"];
-        match choose("key", key.get_ref(), valid).map_err(|message| (key.span(), message))? {
+        match choose("key", key.get_ref(), valid).map_err(|message| (key.span(), message.into()))? {
             "title" => experiment.title = scalar(value).map_err(here)?,
             "question" => experiment.question = scalar(value).map_err(here)?,
             "seed" => {
                 experiment.seed =
-                    scalar(value).and_then(|text| numbers::count(&text)).map_err(here)?
+                    scalar(value).and_then(|text| read::count(&text)).map_err(here)?
             }
             "budget" => {
                 budget =
-                    Some(scalar(value).and_then(|text| numbers::positive(&text)).map_err(here)?)
+                    Some(scalar(value).and_then(|text| read::positive(&text)).map_err(here)?)
             }
             "analysis" => {
                 let names = scalars(value).map_err(here)?;
@@ -93,7 +100,8 @@ fn parse(name: &str, text: &str, base: &Path, catalog: &Catalog) -> Result<Exper
                     .map_err(here)?;
             }
             "grid" => experiment.grids.extend(tables(value, |grid: &mut Grid, key, value| {
-                set_grid_field(grid, key, &scalars(value)?, base, catalog)
+                let name = choose("key", key, Axis::settable().map(Axis::name))?;
+                set_within(grid, variant("key", name)?, &scalars(value)?, base, catalog)
             })?),
             _ => {
                 experiment.charts.extend(tables(value, set_chart_field)?);
@@ -112,7 +120,7 @@ fn parse(name: &str, text: &str, base: &Path, catalog: &Catalog) -> Result<Exper
             Some(_) if known.is_empty() => {
                 return Err((span, "the chart has a `label`, but no grid has one".into()));
             }
-            Some(label) => return Err((span, unknown("grid label", label, labels()))),
+            Some(label) => return Err((span, unknown("grid label", label, labels()).into())),
             None => {}
         }
     }
@@ -124,7 +132,7 @@ fn set_chart_field(
     chart: &mut ChartSpec,
     key: &str,
     value: &Spanned<DeValue>,
-) -> Result<(), String> {
+) -> Result<(), Mistake> {
     let (field, text) =
         (choose("key", key, ["title", "kind", "x", "series", "panels", "label"])?, scalar(value)?);
     match field {
@@ -141,23 +149,23 @@ fn set_chart_field(
 /// Reads `[[name]]` tables, or a single `[name]`, a field at a time.
 fn tables<T: Default>(
     value: &Spanned<DeValue>,
-    set: impl Fn(&mut T, &str, &Spanned<DeValue>) -> Result<(), String>,
-) -> Result<Vec<T>, Mistake> {
+    set: impl Fn(&mut T, &str, &Spanned<DeValue>) -> Result<(), Mistake>,
+) -> Result<Vec<T>, Placed> {
     let read = |table: &Spanned<DeValue>| {
         let fields = table
             .get_ref()
             .as_table()
-            .ok_or((table.span(), "expected a table, such as [[grid]]".to_owned()))?;
+            .ok_or((table.span(), "expected a table, such as [[grid]]".into()))?;
         let (mut item, mut seen) = (T::default(), HashSet::new());
         for (key, value) in fields {
             let name = key.get_ref();
-            let first_time = seen.insert(super::names::plain(name));
+            let first_time = seen.insert(plain(name));
             let result = if first_time {
                 set(&mut item, name, value)
             } else {
                 Err("it is given twice".into())
             };
-            result.map_err(|message| (key.span(), format!("`{name}`: {message}")))?;
+            result.map_err(|mistake| (key.span(), mistake.map(|reason| format!("`{name}`: {reason}"))))?;
         }
         Ok(item)
     };

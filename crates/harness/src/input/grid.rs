@@ -1,117 +1,90 @@
-//! The fields of a grid. Flags and experiment files both come through here, so they cannot differ.
+//! The values of a grid. Flags and experiment files both come through here, so they cannot differ.
 
-use std::ops::RangeInclusive;
 use std::path::Path;
 
-use bloomlab_filters::HASHES;
 use bloomlab_keys::KeySet;
-use bloomlab_results::Grid;
-use bloomlab_theory::{MAX_K, Model};
+use bloomlab_notation::names::{choose, plain, unknown};
+use bloomlab_notation::{list, read};
+use bloomlab_results::{Axis, Grid, Kind};
+use bloomlab_theory::MAX_K;
+use itertools::Itertools;
+use serde_json::Value;
 
-use super::list::{list, number_list};
-use super::names::{choose, plain, unknown, variant};
-use super::numbers;
-use crate::Catalog;
+use crate::catalog::Catalog;
+use crate::error::{Error, Mistake};
 
-const FIELDS: [&str; 20] = [
-    "backend",
-    "hash",
-    "keys",
-    "n",
-    "m",
-    "bits_per_key",
-    "fpr",
-    "k",
-    "capacity",
-    "probes",
-    "column",
-    "key_type",
-    "delete",
-    "trials",
-    "queries_per_trial",
-    "budget",
-    "model",
-    "block_bits",
-    "label",
-    "diagnose",
-];
+/// Sets one axis from its values as typed. Where it takes a list, each value may be a comma list.
+pub fn set_axis(grid: &mut Grid, axis: Axis, values: &[String], catalog: &Catalog) -> Result<(), Error> {
+    set_within(grid, axis, values, Some(Path::new("")), catalog).map_err(|mistake| Error::Value { axis, mistake })
+}
 
-/// Sets one field from its values as typed. Where a field takes a list, each value may be a comma
-/// list. Paths are relative to `base`.
-pub fn set_grid_field(
+/// The same, with paths relative to `base`. Without one, no name is a file.
+pub(super) fn set_within(
     grid: &mut Grid,
-    field: &str,
+    axis: Axis,
     values: &[String],
-    base: &Path,
+    base: Option<&Path>,
     catalog: &Catalog,
-) -> Result<(), String> {
-    let name = |what, valid: Vec<&'static str>| {
-        move |text: &str| choose(what, text, valid.iter().copied()).map(String::from)
+) -> Result<(), Mistake> {
+    let kind = axis.spec().kind;
+    let items: Vec<&str> = match values {
+        [one] if !axis.is_list() => vec![one],
+        _ if !axis.is_list() => return Err("it takes one value, not a list".into()),
+        _ if kind == Kind::Keys => values.iter().flat_map(|value| paths(value, base)).collect(),
+        _ if matches!(kind, Kind::Count | Kind::Positive | Kind::Bits) => list::numbers(values)?,
+        _ => list::items(values).collect(),
     };
-    let one = || match values {
-        [value] => Ok(value.as_str()),
-        _ => Err("it takes one value, not a list".to_owned()),
-    };
-    match choose("key", field, FIELDS)? {
-        "backend" => grid.backend = list(values, name("backend", catalog.names().collect()))?,
-        "hash" => {
-            grid.hash = list(values, name("hash", HASHES.iter().map(|hash| hash.name).collect()))?
-        }
-        "keys" => grid.keys = key_sources(values, base)?,
-        "n" => grid.n = number_list(values, numbers::positive)?,
-        "m" => grid.m = number_list(values, numbers::bits)?,
-        "bits_per_key" => grid.bits_per_key = list(values, numbers::positive_real)?,
-        "fpr" => grid.fpr = list(values, numbers::rate)?,
-        "k" => grid.k = distinct_ks(list(values, numbers::k_range)?),
-        "capacity" => grid.capacity = Some(numbers::positive(one()?)?),
-        "probes" => {
-            grid.probes = Some(
-                file(one()?, base).ok_or_else(|| format!("there is no file `{}`", values[0]))?,
-            )
-        }
-        "column" => grid.column = Some(one()?.into()),
-        "key_type" => grid.key_type = Some(variant("key type", one()?)?),
-        "delete" => grid.delete = number_list(values, numbers::count)?,
-        "trials" => grid.trials = Some(numbers::positive(one()?)?),
-        "queries_per_trial" => grid.queries_per_trial = Some(numbers::positive(one()?)?),
-        "budget" => grid.budget = Some(numbers::positive(one()?)?),
-        "model" => grid.model = Some(choose("model", one()?, Model::NAMES)?.into()),
-        "block_bits" => grid.block_bits = Some(numbers::bits(one()?)?),
-        "label" => grid.label = Some(one()?.into()),
-        _ => grid.diagnose = choose("value", one()?, ["true", "false"])? == "true",
+    // Overlapping ranges must not make an experiment many times larger than its text.
+    let parsed = items.into_iter().map(|item| parse(kind, item, base, catalog)).flatten_ok();
+    let parsed: Vec<Value> = parsed.process_results(|all| all.unique_by(Value::to_string).collect())?;
+    if parsed.is_empty() {
+        return Err("it needs at least one value".into());
     }
+    grid.set(axis, parsed);
     Ok(())
 }
 
-/// Each k once: overlapping ranges must not make an experiment many times larger than its text.
-fn distinct_ks(ranges: Vec<RangeInclusive<u32>>) -> Vec<u32> {
-    let mut seen = [false; MAX_K as usize + 1];
-    let is_new = |&k: &u32| !std::mem::replace(&mut seen[k as usize], true);
-    ranges.into_iter().flatten().filter(is_new).collect()
+fn parse(kind: Kind, text: &str, base: Option<&Path>, catalog: &Catalog) -> Result<Vec<Value>, Mistake> {
+    Ok(vec![match kind {
+        Kind::Backend => catalog.parse(text).map(|(info, settings)| format!("{}{settings}", info.name))?.into(),
+        Kind::Hash => Catalog::hash(text)?.name.into(),
+        Kind::Keys => key_source(text, base)?.into(),
+        Kind::File => file(text, base).ok_or_else(|| format!("there is no file `{text}`"))?.into(),
+        Kind::Text | Kind::Derived => text.into(),
+        Kind::Choice(names) => choose("value", text, names.iter().copied())?.into(),
+        Kind::Count => read::count(text)?.into(),
+        Kind::Positive => read::positive(text)?.into(),
+        Kind::Bits => read::bits(text)?.into(),
+        Kind::Real => read::positive_real(text)?.into(),
+        Kind::Rate => read::rate(text)?.into(),
+        Kind::Probes => return Ok(read::range(text, MAX_K)?.map(Value::from).collect()),
+        Kind::Switch => (choose("value", text, ["true", "false"])? == "true").into(),
+    }])
 }
 
-fn key_sources(values: &[String], base: &Path) -> Result<Vec<String>, String> {
-    let source = |text: &str| match (KeySet::parse(&plain(text)), file(text, base)) {
+/// A comma separates items, unless it is in the name of a file.
+fn paths<'a>(value: &'a String, base: Option<&Path>) -> Vec<&'a str> {
+    let is_one = value.contains(',') && file(value, base).is_some();
+    if is_one { vec![value] } else { list::items(std::slice::from_ref(value)).collect() }
+}
+
+fn key_source(text: &str, base: Option<&Path>) -> Result<String, String> {
+    match (KeySet::parse(&plain(text)), file(text, base)) {
+        (Some(_), Some(path)) if Path::new(&path).is_file() => Err(format!(
+            "`{text}` is both a key set and a file here; write `./{text}` for the file, or rename it"
+        )),
         (Some(set), _) => set.map(|set| set.to_string()).map_err(|error| error.to_string()),
         (None, Some(path)) => Ok(path),
         (None, None) if text.contains(['/', '.']) => {
-            Err(format!("there is no file `{}`", base.join(text).display()))
+            Err(format!("there is no file `{}`", base.unwrap_or(Path::new("")).join(text).display()))
         }
         (None, None) => Err(unknown("key set or file", text, KeySet::list().map(|(name, _)| name))),
-    };
-    let mut sources = Vec::new();
-    for value in values {
-        match file(value, base).filter(|_| value.contains(',')) {
-            Some(path_with_comma) => sources.push(path_with_comma),
-            None => sources.extend(list(std::slice::from_ref(value), source)?),
-        }
     }
-    if sources.is_empty() { Err("it needs at least one value".into()) } else { Ok(sources) }
 }
 
-/// The path of a file that exists, or `-` for standard input.
-fn file(text: &str, base: &Path) -> Option<String> {
-    let path = base.join(text);
+/// The path of a file or folder that exists, or `-` for standard input.
+fn file(text: &str, base: Option<&Path>) -> Option<String> {
+    let path = base?.join(text);
     match text {
         "-" => Some(text.into()),
         "" => None,

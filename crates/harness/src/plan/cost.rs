@@ -3,12 +3,14 @@
 use std::cmp::Reverse;
 
 use bloomlab_filters::Hashing;
-use bloomlab_keys::KeyKind;
+use bloomlab_keys::KeyType;
 use bloomlab_results::Shard;
 
-use super::{Cell, Plan, groups};
+use super::build::Plan;
+use crate::cell::{Cell, groups};
+use crate::engine::Engine;
+use crate::error::Error;
 use crate::run::peak_memory;
-use crate::{Engine, Error, refuse};
 
 /// The most shards of one run.
 const MAX_SHARDS: usize = 10_000;
@@ -42,7 +44,7 @@ impl Plan {
                 .fold(0, u64::saturating_add)
         };
         let seconds = |trials: fn(&Cell) -> u64| {
-            let groups = groups(self.cells.iter().enumerate());
+            let groups = groups(&self.cells, 0..self.cells.len());
             let nanoseconds: f64 = groups.iter().map(|group| self.nanoseconds(group, trials)).sum();
             (nanoseconds / 1e8 / engine.threads() as f64).ceil() / 10.0
         };
@@ -63,12 +65,10 @@ impl Plan {
     /// Cells that share keys stay together, unless together they are more than one shard's share.
     pub fn keep_shard(&mut self, index: usize, count: usize) -> Result<(), Error> {
         if !(1..=count).contains(&index) || count > MAX_SHARDS {
-            refuse!(
-                "--shard I/N needs I from 1 to N, and N at most {MAX_SHARDS}; not {index}/{count}"
-            );
+            return Err(Error::BadShard { index, count, most: MAX_SHARDS });
         }
         let cost = |cells: &[usize]| self.nanoseconds(cells, Cell::most_trials) as u128;
-        let groups = groups(self.cells.iter().enumerate());
+        let groups = groups(&self.cells, 0..self.cells.len());
         let share =
             groups.iter().map(|group| cost(group)).sum::<u128>().div_ceil(count as u128).max(1);
         let mut pieces = Vec::new();
@@ -87,22 +87,25 @@ impl Plan {
     fn nanoseconds(&self, group: &[usize], trials: fn(&Cell) -> u64) -> f64 {
         let (mut keys, mut filters) = (0.0f64, 0.0);
         for cell in group.iter().map(|&cell| &self.cells[cell]) {
-            let (info, trials) = (cell.setup.backend.info(), trials(cell) as f64);
-            let per_key = if cell.setup.keys.source.kind() == KeyKind::Text { 7.0 } else { 1.5 };
-            let per_access = match cell.shape.m / 8 {
+            let (info, trials) = (cell.setup.info(), trials(cell) as f64);
+            let per_key = if cell.setup.keys.source.key_type() == KeyType::Text { 7.0 } else { 1.5 };
+            let per_access = match cell.footprint {
                 ..=1_000_000 => 1.0,
                 1_000_001..=32_000_000 => 1.8,
                 _ => 5.0,
             };
             let per_probe = match info.hashing {
-                _ if info.is_external => 300.0,
+                _ if info.pace.slowdown > 1 => 3.0 * info.pace.slowdown as f64,
                 Hashing::Chosen | Hashing::Own(_) => per_access,
                 Hashing::ChosenPerProbe | Hashing::Internal => per_access + per_key,
             };
             let member_probes =
-                if cell.formula.model.block_bits().is_some() { 2 } else { cell.shape.k };
+                match cell.formula {
+                Some(formula) if formula.model.block_bits().is_some() => 2,
+                _ => cell.design.k(cell.setup.asked.n).unwrap_or(16),
+            };
             let probes = 2.0
-                * (cell.setup.n as f64 * f64::from(member_probes) + cell.sampling.queries as f64);
+                * (cell.setup.asked.n as f64 * f64::from(member_probes) + cell.sampling.queries as f64);
             let operations = cell.trial_cost() as f64;
             // A chosen hash is shared by many cells; a backend's own is paid for by few.
             let own_hash = if matches!(info.hashing, Hashing::Own(_)) { per_key } else { 0.0 };

@@ -1,126 +1,182 @@
 //! From a grid's lists to every combination of them.
 
-use std::collections::HashSet;
+use bloomlab_filters::{Accepts, DEFAULT_HASH, Sizes};
+use bloomlab_keys::{KeySet, KeyType};
+use bloomlab_results::{AbsentChoice, Asked, Axis, Grid};
+use itertools::Itertools;
 
-use bloomlab_filters::{DEFAULT_HASH, HASHES, Hashing, Sizes};
-use bloomlab_results::Grid;
-use bloomlab_theory::Size;
+use crate::catalog::{Catalog, Chosen};
+use crate::error::{Error, MAX_CELLS};
+use crate::exec::EXEC_BACKEND;
+use crate::key_files::{NamedSource, Reader};
+use crate::note::Note;
+use crate::setup::Setup;
 
-use super::{Setup, default_budget};
-use crate::input::unknown;
-use crate::key_files::Reader;
-use crate::{Catalog, EXEC_BACKEND, Error, refuse};
+/// Key operations for each cell: enough for a verdict down to a rate of about 1e-5.
+pub const DEFAULT_BUDGET: u64 = 1_000_000_000;
 
-/// The most cells in a plan.
-pub const MAX_CELLS: usize = 100_000;
+/// The same for a quick look.
+pub const QUICK_BUDGET: u64 = 1_000_000;
 
-/// Adds a grid's combinations to `setups`. A list that a backend ignores does not multiply it.
-pub(crate) fn expand(
+/// Spells out every default that is the same for all of a grid's cells, so that a saved run does not
+/// depend on the defaults of whoever reads it. The rest are in each row.
+pub fn resolve_defaults(grid: &mut Grid, catalog: &Catalog) -> Result<(), Error> {
+    let or_default = |list: &mut Vec<String>, default: &str| {
+        list.extend(list.is_empty().then(|| default.into()));
+    };
+    or_default(&mut grid.backend, "standard");
+    or_default(&mut grid.hash, DEFAULT_HASH.name);
+    or_default(&mut grid.keys, "random-u64");
+    if grid.absent.is_empty() && grid.keys.iter().any(|keys| KeySet::parse(keys).is_some()) {
+        grid.absent.push(AbsentChoice::Worst);
+    }
+    let mut slowdown = 1;
+    for backend in &mut grid.backend {
+        let parsed = catalog.parse(backend);
+        let (info, settings) = parsed.map_err(|mistake| Error::Value { axis: Axis::Backend, mistake })?;
+        (*backend, slowdown) = (format!("{}{settings:#}", info.name), info.pace.slowdown.max(slowdown));
+    }
+    grid.budget.get_or_insert(DEFAULT_BUDGET / slowdown);
+    Ok(())
+}
+
+/// Adds the combinations of a resolved grid to `setups`. A list that a backend ignores does not
+/// multiply it.
+pub fn expand(
     grid: &Grid,
     catalog: &Catalog,
     reader: &mut Reader,
     setups: &mut Vec<Setup>,
 ) -> Result<(), Error> {
     check(grid)?;
-    let hashes = or_default(&grid.hash, DEFAULT_HASH.name.to_owned()).into_iter().map(|name| {
-        let valid = HASHES.iter().map(|hash| hash.name);
-        bloomlab_filters::hash(&name).ok_or_else(|| Error::Input(unknown("hash", &name, valid)))
-    });
-    let hashes = hashes.collect::<Result<Vec<_>, _>>()?;
-    let bits = grid.m.iter().map(|&bits| Size::Bits(bits));
-    let per_key = grid.bits_per_key.iter().map(|&bits| Size::BitsPerKey(bits));
-    let sizes: Vec<Size> =
-        bits.chain(per_key).chain(grid.fpr.iter().map(|&rate| Size::Rate(rate))).collect();
-    let (sizes, ks, deletes) = (optional(&sizes), optional(&grid.k), optional(&grid.delete));
-
-    for backend in or_default(&grid.backend, "standard".into()) {
-        let backend = catalog.get(&backend, grid)?;
-        let info = *backend.info();
-        let takes_hash = matches!(info.hashing, Hashing::Chosen | Hashing::ChosenPerProbe);
-        let hashes = if takes_hash { &hashes[..] } else { &hashes[..1] };
-        // A filter of one size still has a target to meet.
-        let sizes =
-            if info.sizes == Sizes::Fixed && grid.fpr.is_empty() { &[None] } else { &sizes[..] };
-        let ks = if info.sizes == Sizes::Any { &ks[..] } else { &[None] };
-        if ks == [None] && !grid.k.is_empty() {
-            reader
-                .notes
-                .push(format!("{} chooses its own k, so --k does not apply to it", info.name));
-        }
-        for keys in or_default(&grid.keys, "random-u64".into()) {
-            let keys = reader.source(&keys, grid)?;
-            let ns = match keys.source.default_n() {
-                None if grid.n.is_empty() => {
-                    refuse!("--n is needed for the generated keys `{}`", keys.name)
-                }
-                default => or_default(&grid.n, default.unwrap_or(0)),
-            };
-            let lengths = [hashes.len(), ns.len(), sizes.len(), ks.len(), deletes.len()];
-            if lengths.into_iter().fold(1, usize::saturating_mul) > MAX_CELLS - setups.len() {
-                refuse!(
-                    "the plan has more than the limit of {MAX_CELLS} cells; split the experiment"
-                );
+    for backend in grid.backend.iter().unique() {
+        let chosen = catalog.get(backend, grid)?;
+        for keys in grid.keys.iter().unique() {
+            let keys = reader.source(keys, grid)?;
+            let own = narrowed(grid, &chosen, &keys, &mut reader.notes)?;
+            let room = MAX_CELLS.saturating_sub(setups.len());
+            if own.combination_count().saturating_mul(grid.key_type.len().max(1)) > room {
+                return Err(Error::TooManyCells);
             }
-            for (&hash, &n) in pairs(hashes, &ns) {
-                for ((&size, &k), &delete) in pairs(sizes, ks)
-                    .flat_map(|pair| deletes.iter().map(move |delete| (pair, delete)))
-                {
-                    setups.push(Setup {
-                        backend: backend.clone(),
-                        hash,
-                        keys: keys.clone(),
-                        n,
-                        capacity: grid.capacity,
-                        size,
-                        k,
-                        delete,
-                        trials: grid.trials,
-                        queries: grid.queries_per_trial,
-                        budget: grid.budget.unwrap_or(default_budget(grid)),
-                        label: grid.label.clone(),
-                        diagnose: grid.diagnose,
-                    });
-                }
+            // Converting a file takes a pass over it, so all cells share the result.
+            let mut typed = TypedKeys { keys, known: Vec::new() };
+            for asked in own.combinations() {
+                let setup = setup(asked, chosen.clone(), typed.keys.clone(), grid)?;
+                setups.extend(typed.setups(&setup, grid)?);
             }
         }
     }
     Ok(())
+}
+
+pub(super) fn setup(asked: Asked, chosen: Chosen, keys: NamedSource, grid: &Grid) -> Result<Setup, Error> {
+    let named = asked.hash.as_deref().filter(|_| chosen.backend.info().hashing.is_chosen());
+    let hash = named.map_or(Ok(DEFAULT_HASH), Catalog::hash);
+    let mut setup = Setup {
+        hash: hash.map_err(|mistake| Error::Value { axis: Axis::Hash, mistake })?,
+        asked,
+        chosen,
+        keys,
+        shape: None,
+        trials: grid.trials,
+        queries: grid.queries_per_trial,
+        budget: grid.budget.unwrap_or(DEFAULT_BUDGET),
+        diagnose: grid.diagnose,
+    };
+    setup.asked.hash = setup.named_hash().map(|hash| hash.name.into());
+    Ok(setup)
+}
+
+/// The part of a grid that applies to one backend on one source of keys.
+fn narrowed(grid: &Grid, chosen: &Chosen, keys: &NamedSource, notes: &mut Vec<Note>) -> Result<Grid, Error> {
+    let info = chosen.backend.info();
+    let mut own = Grid {
+        backend: vec![chosen.to_string()],
+        keys: vec![keys.name.clone()],
+        key_type: vec![keys.source.key_type()],
+        ..grid.clone()
+    };
+    if own.n.is_empty() {
+        own.n.push(keys.source.default_n().ok_or_else(|| Error::NoCount(keys.name.clone()))?);
+    }
+    if keys.source.is_fixed() {
+        own.absent.clear();
+    }
+    if !info.hashing.is_chosen() {
+        own.hash.clear();
+    }
+    // A filter of one size still has a target to meet.
+    if info.sizes == Sizes::Fixed {
+        (own.m, own.bits_per_key) = Default::default();
+    }
+    if info.sizes != Sizes::Any && !std::mem::take(&mut own.k).is_empty() {
+        notes.push(Note::OwnK(info.name));
+    }
+    Ok(own)
+}
+
+/// One source of keys, in each type that has been wanted.
+struct TypedKeys {
+    keys: NamedSource,
+    known: Vec<(KeyType, Option<NamedSource>)>,
+}
+
+impl TypedKeys {
+    fn typed(&mut self, setup: &Setup, key_type: KeyType) -> Option<Setup> {
+        if self.known.iter().all(|(known, _)| *known != key_type) {
+            self.known.push((key_type, self.keys.as_type(key_type).ok()));
+        }
+        let keys = self.known.iter().find(|(known, _)| *known == key_type)?.1.clone()?;
+        Some(Setup { keys, asked: Asked { key_type, ..setup.asked.clone() }, ..setup.clone() })
+    }
+
+    /// The setup once for each type in which its keys are to be measured.
+    fn setups(&mut self, setup: &Setup, grid: &Grid) -> Result<Vec<Setup>, Error> {
+        let asked = grid.key_type.iter().unique();
+        let typed: Vec<Setup> = asked.filter_map(|&key_type| self.typed(setup, key_type)).collect();
+        if typed.len() == grid.key_type.iter().unique().count() && !typed.is_empty() {
+            return Ok(typed);
+        }
+        // A type that is there for other keys of the grid need not suit a key set.
+        let is_for_others = !self.keys.source.is_fixed() && grid.keys.len() > 1;
+        if !is_for_others {
+            grid.key_type.iter().try_for_each(|&key_type| self.keys.as_type(key_type).map(drop))?;
+        }
+        Ok(if typed.is_empty() { self.by_default(setup) } else { typed })
+    }
+
+    /// Keys keep their own type where the filter takes it. Nobody can tell whether a text file of
+    /// integers stands for text or for integers, so it is both, unless the filter sees no difference.
+    fn by_default(&mut self, setup: &Setup) -> Vec<Setup> {
+        let (info, own) = (setup.info(), self.keys.source.key_type());
+        let sees_digits = info.integers_as == KeyType::Text || info.accepts == Accepts::Lines;
+        let (wanted, most) = match own {
+            KeyType::Text if self.keys.is_integer_text && !sees_digits => (vec![own, KeyType::Int], 2),
+            KeyType::Text => (vec![own], 1),
+            KeyType::Int => (vec![info.integers_as], 1),
+            KeyType::Int32 if sees_digits => (vec![KeyType::Text], 1),
+            _ => (vec![own, KeyType::Int, KeyType::Text], 1),
+        };
+        let typed = wanted.into_iter().filter_map(|key_type| self.typed(setup, key_type));
+        let fitting: Vec<Setup> = typed.filter(|it| it.clone().fit_keys().is_ok()).take(most).collect();
+        if fitting.is_empty() { vec![setup.clone()] } else { fitting }
+    }
 }
 
 fn check(grid: &Grid) -> Result<(), Error> {
-    if [grid.m.len(), grid.bits_per_key.len(), grid.fpr.len()]
-        .iter()
-        .filter(|&&len| len > 0)
-        .count()
-        > 1
-    {
-        refuse!("give only one of --m, --bits-per-key and --fpr");
+    let sizes = [grid.m.len(), grid.bits_per_key.len(), grid.fpr.len()];
+    let key_sets = grid.keys.iter().filter(|keys| KeySet::parse(keys).is_some()).count();
+    let wants_neighbours = [AbsentChoice::Next, AbsentChoice::Between].iter().any(|it| grid.absent.contains(it));
+    let has_program = grid.backend.iter().any(|name| name == EXEC_BACKEND);
+    if sizes.iter().filter(|&&len| len > 0).count() > 1 {
+        Err(Error::TwoSizes)
+    } else if (grid.model.is_some() || grid.block_bits.is_some()) && !has_program {
+        Err(Error::ModelWithoutProgram)
+    } else if grid.column.is_some() && key_sets == grid.keys.len() {
+        Err(Error::ColumnWithoutFile)
+    } else if wants_neighbours && key_sets == 0 {
+        Err(Error::AbsentWithoutKeySet)
+    } else {
+        Ok(())
     }
-    if (grid.model.is_some() || grid.block_bits.is_some())
-        && !grid.backend.iter().any(|name| name == EXEC_BACKEND)
-    {
-        refuse!("--model and --block-bits apply to --exec; a built-in backend has its own formula");
-    }
-    if grid.column.is_some()
-        && grid.keys.iter().all(|keys| bloomlab_keys::KeySet::parse(keys).is_some())
-    {
-        refuse!("--column applies to a key file; give one with --keys");
-    }
-    Ok(())
-}
-
-fn pairs<'a, A, B>(outer: &'a [A], inner: &'a [B]) -> impl Iterator<Item = (&'a A, &'a B)> {
-    outer.iter().flat_map(move |a| inner.iter().map(move |b| (a, b)))
-}
-
-/// The values without repeats, which would count one measurement twice; or the default.
-fn or_default<T: Clone + std::fmt::Debug>(values: &[T], default: T) -> Vec<T> {
-    let mut seen = HashSet::new();
-    let distinct: Vec<T> =
-        values.iter().filter(|value| seen.insert(format!("{value:?}"))).cloned().collect();
-    if distinct.is_empty() { vec![default] } else { distinct }
-}
-
-fn optional<T: Copy + std::fmt::Debug>(values: &[T]) -> Vec<Option<T>> {
-    or_default(&values.iter().copied().map(Some).collect::<Vec<_>>(), None)
 }

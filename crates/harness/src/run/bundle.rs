@@ -1,12 +1,10 @@
 //! Which cells are run together, and on how many threads, so that memory stays within its limit.
 
-use std::collections::HashSet;
+use bloomlab_results::group_by;
+use itertools::Itertools;
 
-use crate::Engine;
-use crate::plan::{Cell, Conditions, groups};
-
-/// Buffers that a thread needs at the least, beside its filters.
-pub(crate) const WORKING_MEMORY: u64 = 1 << 20;
+use crate::cell::{Cell, Conditions, WORKING_MEMORY, groups};
+use crate::engine::Engine;
 
 /// Filters held at once by one trial. More would save little key generation.
 const BUNDLE_BYTES: u64 = 256 << 20;
@@ -17,13 +15,13 @@ const SHARED_FROM: u64 = 128 << 20;
 /// Below this many key operations, a trial is not worth sharing among threads.
 const SHARED_FROM_OPERATIONS: u64 = 1 << 20;
 
-/// Cells that share keys and whose filters are in memory together.
+/// Cells that share keys, take them in the same form, and whose filters are in memory together.
 pub(super) struct Bundle {
     pub cells: Vec<usize>,
-    /// Keys hashed at a time.
+    /// Keys made at a time.
     pub span: u64,
-    /// Whether all threads work on one trial. Otherwise each has a trial of its own.
-    pub is_shared: bool,
+    /// The threads that work on one trial together, unless each has a trial of its own.
+    pub sharers: Option<usize>,
     bytes: u64,
 }
 
@@ -38,11 +36,11 @@ pub(super) fn bundles(
     let threads = engine.threads() as u64;
     let per_thread = conditions.memory / threads;
     let mut packed: Vec<(Vec<usize>, u64)> = Vec::new();
-    for group in groups(running.iter().map(|&index| (index, &cells[index]))) {
+    let by_form = |group| group_by(group, |&index: &usize| cells[index].design.hash().is_some());
+    for group in groups(cells, running.iter().copied()).into_iter().flat_map(by_form) {
         let mut is_open = false;
         for index in group {
-            let (bytes, alone) =
-                (cells[index].footprint(), cells[index].setup.backend.info().is_external);
+            let (bytes, alone) = (cells[index].footprint, cells[index].setup.info().pace.is_exclusive);
             match packed.last_mut() {
                 Some((members, total))
                     if is_open && !alone && *total + bytes <= BUNDLE_BYTES.min(per_thread / 2) =>
@@ -67,30 +65,30 @@ pub(super) fn bundles(
         packed.iter().filter_map(|(members, _)| trials(members)).sum::<u64>() < threads;
     let bundle = |(members, filter_bytes): (Vec<usize>, u64)| {
         let of_cells = || members.iter().map(|&index| &cells[index]);
-        let largest = of_cells().map(Cell::footprint).max().unwrap_or(0);
+        let (first, pace) = (&cells[members[0]], cells[members[0]].setup.info().pace);
+        let largest = of_cells().map(|cell| cell.footprint).max().unwrap_or(0);
         let is_long = of_cells().any(|cell| cell.trial_cost() >= SHARED_FROM_OPERATIONS);
-        let is_external = of_cells().any(|cell| cell.setup.backend.info().is_external);
-        let is_shared = filter_bytes + WORKING_MEMORY > per_thread
-            || !is_external && (largest >= SHARED_FROM || idle_threads && is_long);
+        let is_cramped = filter_bytes + WORKING_MEMORY > per_thread;
+        let is_shared = is_cramped || !pace.is_exclusive && (largest >= SHARED_FROM || idle_threads && is_long);
+        // Threads that share a trial of many filters each build their own.
+        let is_cut = first.keys_per_filter().is_some();
+        let threads = if is_cut && is_cramped { 1 } else { threads };
+        let copies = if is_shared && !is_cut { 1 } else { threads };
 
         // Each filter is pulled back into the cache once for each span, so spans grow with it.
-        let wanted = match (is_shared && threads > 1, members.len()) {
+        let wanted = match (is_shared && !is_cut && threads > 1, members.len()) {
+            _ if first.design.hash().is_none() => pace.batch,
             (false, 1) => 4096,
             (true, 1) => 1 << 17,
-            _ => (of_cells().map(|cell| cell.shape.m / 16).max().unwrap_or(0))
-                .clamp(1 << 15, 1 << 21),
+            _ => (of_cells().map(|cell| cell.memory / 16).max().unwrap_or(0)).clamp(1 << 15, 1 << 21),
         };
-        let hashes: HashSet<_> = of_cells()
-            .filter_map(|cell| cell.setup.digest_hash())
-            .map(|hash| (hash.name, hash.seeded, hash.bits))
-            .collect();
-        let bytes_per_key =
-            hashes.iter().map(|hash| u64::from(hash.2.div_ceil(64)) * 8).sum::<u64>().max(1);
-        let copies = if is_shared { 1 } else { threads };
+        let hashes = of_cells().filter_map(|cell| cell.design.hash());
+        let hashes = hashes.unique_by(|hash| (hash.name, hash.seeded, hash.bits));
+        let bytes_per_key = hashes.map(|hash| if hash.is_wide() { 16 } else { 8 }).sum::<u64>().max(1);
         let room = conditions.memory.saturating_sub(filter_bytes * copies) / threads / 2;
         let span = wanted.min(room / bytes_per_key).max(1024);
         let bytes = filter_bytes * copies + threads * (span * bytes_per_key + WORKING_MEMORY);
-        Bundle { cells: members, span, is_shared, bytes }
+        Bundle { cells: members, span, sharers: is_shared.then_some(threads as usize), bytes }
     };
     packed.into_iter().map(bundle).collect()
 }

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use bloomlab_filters::{Digests, Hasher};
+use bloomlab_filters::{Batch, Digests, Hasher};
 use bloomlab_keys::{Draw, KeyBuf, Keys};
 
 /// Keys made at a time. Text is written a chunk ahead of hashing, because reading a key straight
 /// after writing it stalls the processor; and a chunk of it stays in the cache.
-pub(super) const KEY_CHUNK: u64 = 1024;
+const KEY_CHUNK: u64 = 1024;
 
 /// Which of a trial's keys.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,7 +17,7 @@ pub(super) enum Side {
 }
 
 /// `range` in parts of at most `size`.
-pub(crate) fn parts(range: Range<u64>, size: u64) -> impl Iterator<Item = Range<u64>> + Clone {
+pub fn parts(range: Range<u64>, size: u64) -> impl Iterator<Item = Range<u64>> + Clone {
     range.clone().step_by(size as usize).map(move |start| start..range.end.min(start + size))
 }
 
@@ -29,6 +29,15 @@ pub(super) struct Feed {
     digests: Vec<[Vec<u64>; 2]>,
     /// Which keys the digests are of.
     holds: Option<(Side, Range<u64>)>,
+    /// Room for a filter's answers.
+    answers: Vec<bool>,
+}
+
+/// A run of keys, ready for filters.
+pub(super) struct Loaded<'a> {
+    pub range: Range<u64>,
+    keys: Keys<'a>,
+    digests: &'a [[Vec<u64>; 2]],
 }
 
 impl Feed {
@@ -37,47 +46,45 @@ impl Feed {
         self.holds = None;
     }
 
-    pub(super) fn keys<'a>(
+    /// Hashes a run of keys with every hasher, unless it has just done so. With no hashers, it keeps
+    /// the keys themselves.
+    pub(super) fn load<'a>(
         &'a mut self,
         draw: &'a Draw,
         side: Side,
         range: Range<u64>,
-    ) -> Keys<'a> {
-        make(draw, side, range, &mut self.keys)
-    }
-
-    /// Hashes a run of keys with every hasher, unless it has just done so.
-    pub(super) fn hash(&mut self, draw: &Draw, side: Side, range: Range<u64>, hashers: &[Hasher]) {
-        if self.holds.replace((side, range.clone())) == Some((side, range.clone())) {
-            return;
-        }
-        let len = (range.end - range.start) as usize;
-        self.digests.resize_with(hashers.len(), Default::default);
-        for (hasher, [first, second]) in hashers.iter().zip(&mut self.digests) {
-            first.resize(len.max(first.len()), 0);
-            second.resize(if hasher.is_wide() { first.len() } else { 0 }, 0);
-        }
-        for chunk in parts(range.clone(), KEY_CHUNK) {
-            let at = (chunk.start - range.start) as usize;
-            let keys = make(draw, side, chunk, &mut self.keys);
+        hashers: &[Hasher],
+    ) -> (Loaded<'a>, &'a mut Vec<bool>) {
+        let mut keys = Keys::Unsigned(&[]);
+        if hashers.is_empty() {
+            keys = make(draw, side, range.clone(), &mut self.keys);
+        } else if self.holds.replace((side, range.clone())) != Some((side, range.clone())) {
+            let len = (range.end - range.start) as usize;
+            self.digests.resize_with(hashers.len(), Default::default);
             for (hasher, [first, second]) in hashers.iter().zip(&mut self.digests) {
-                hasher.digest_batch(
-                    keys,
-                    &mut first[at..],
-                    second.get_mut(at..).unwrap_or_default(),
-                );
+                first.resize(len.max(first.len()), 0);
+                second.resize(if hasher.is_wide() { first.len() } else { 0 }, 0);
+            }
+            for chunk in parts(range.clone(), KEY_CHUNK) {
+                let at = (chunk.start - range.start) as usize;
+                let keys = make(draw, side, chunk, &mut self.keys);
+                for (hasher, [first, second]) in hashers.iter().zip(&mut self.digests) {
+                    hasher.digest_batch(keys, &mut first[at..], second.get_mut(at..).unwrap_or_default());
+                }
             }
         }
+        (Loaded { range, keys, digests: &self.digests }, &mut self.answers)
     }
+}
 
-    /// The digests from hasher number `hasher`, of the keys last hashed whose index is below `end`.
-    pub(super) fn digests(&self, hasher: usize, end: u64) -> Digests<'_> {
-        let len = self
-            .holds
-            .as_ref()
-            .map_or(0, |(_, range)| range.end.min(end).saturating_sub(range.start));
-        let [first, second] = &self.digests[hasher];
-        Digests { first, second }.slice(0..len as usize)
+impl Loaded<'_> {
+    /// Those of the keys whose index is below `end`, or their digests from hasher number `hasher`.
+    pub(super) fn batch(&self, hasher: Option<usize>, end: u64) -> Batch<'_> {
+        let all = hasher.map_or(self.keys.into(), |hasher| {
+            let [first, second] = &self.digests[hasher];
+            Batch::from(Digests { first, second })
+        });
+        all.slice(0..self.range.end.min(end).saturating_sub(self.range.start) as usize)
     }
 }
 

@@ -9,7 +9,7 @@ use bloomlab_results::{Folder, Journal};
 use serde::{Deserialize, Serialize};
 
 use super::tally::Tally;
-use crate::Error;
+use crate::error::Error;
 
 /// Short jobs are saved together, about this often.
 const SAVE_EVERY: Duration = Duration::from_millis(250);

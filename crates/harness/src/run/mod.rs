@@ -1,152 +1,60 @@
-//! Runs cells: look by look, in bundles that share keys, as jobs on the worker threads.
+//! Runs cells: first a screen, then look by look, in bundles that share keys, on the worker threads.
 
 mod bundle;
 mod feed;
+mod judge;
 mod ledger;
+mod look;
+mod screen;
 mod tally;
 mod trial;
 
-use std::ops::Range;
-use std::sync::Mutex;
-use std::time::Instant;
-
 use bloomlab_results::Row;
-use bloomlab_theory::{LOOKS, TargetMet, Verdict};
-use bundle::{Bundle, bundles};
-pub(crate) use bundle::{WORKING_MEMORY, peak_memory};
-use feed::Feed;
-pub(crate) use feed::parts;
-use ledger::Done;
+use bloomlab_theory::LOOKS;
+pub(crate) use bundle::peak_memory;
+pub use feed::parts;
 pub use ledger::Ledger;
 use tally::Tally;
-pub(crate) use trial::hash_seed;
+pub use trial::hash_seed;
 
-use crate::plan::{Cell, Conditions};
-use crate::{Engine, Error};
-
-/// Key operations in one job: a few milliseconds, so that threads finish together.
-const JOB_OPERATIONS: u64 = 1 << 20;
-
-/// What setting up a trial costs, in key operations.
-const TRIAL_OVERHEAD: u64 = 1000;
+use crate::cell::{Cell, Conditions};
+use crate::engine::Engine;
+use crate::error::Error;
 
 /// Measures the cells. Each stops at the first look that decides its verdict and its target.
-pub(crate) fn measure(
+///
+/// A cell whose absent keys are to be the worst is left probing those.
+pub fn measure(
     engine: &Engine,
-    cells: &[Cell],
+    cells: &mut [Cell],
     conditions: Conditions,
     ledger: &Ledger,
 ) -> Result<Vec<Row>, Error> {
-    cells.iter().for_each(|cell| engine.progress.expect(cell.most_trials() * cell.trial_cost()));
-    let mut tallies = vec![Tally::default(); cells.len()];
+    let most_work = |cells: &[Cell]| cells.iter().map(|cell| cell.most_trials() * cell.trial_cost()).fold(0, u64::saturating_add);
+    let before_screen = most_work(cells);
+    engine.control.expect(before_screen);
+    screen::find_worst_absent(engine, cells, conditions, ledger)?;
+    screen::find_excess_variance(engine, cells, conditions, ledger)?;
+    engine.control.expect(most_work(cells));
+    engine.control.spare(before_screen);
+
+    let (mut tallies, mut rows) = (vec![Tally::default(); cells.len()], vec![Row::default(); cells.len()]);
     let mut running: Vec<usize> = (0..cells.len()).collect();
     for look in 0..LOOKS.len() {
-        let earlier = cells.iter().map(|cell| ledger.done((cell.id, look))).collect();
-        let stage = Look { engine, cells, seed: conditions.seed, look, earlier, ledger };
-        for &index in &running {
-            engine.progress.cancel(stage.earlier[index].tally.trials * cells[index].trial_cost());
-        }
-        let outcome = stage.run(&bundles(cells, &running, look, conditions, engine));
-        outcome.and(ledger.save())?;
-
-        running.retain(|&index| {
-            let (cell, tally) = (&cells[index], &mut tallies[index]);
-            tally.add(ledger.done((cell.id, look)).tally);
-            let row = tally.row(cell, conditions.confidence);
-            let is_open = row.verdict == Verdict::Inconclusive
-                || row.verdict != Verdict::Broken && row.target_met == Some(TargetMet::Unknown);
-            let goes_on = is_open && look + 1 < cell.sampling.looks;
-            if !goes_on {
-                engine.progress.cancel((cell.most_trials() - tally.trials) * cell.trial_cost());
-            }
-            goes_on
+        let added = look::run(engine, cells, &running, look, conditions, ledger)?;
+        running.iter().zip(added).for_each(|(&index, added)| tallies[index].add(added));
+        let judged = engine.map(std::mem::take(&mut running), |index| {
+            (index, judge::row(&cells[index], &tallies[index], conditions.confidence))
         });
-    }
-    Ok(cells
-        .iter()
-        .zip(&tallies)
-        .map(|(cell, tally)| tally.row(cell, conditions.confidence))
-        .collect())
-}
-
-/// The trials that one look adds.
-struct Look<'a> {
-    engine: &'a Engine,
-    cells: &'a [Cell],
-    seed: u64,
-    look: usize,
-    /// What an interrupted run had already done of each cell.
-    earlier: Vec<Done>,
-    ledger: &'a Ledger,
-}
-
-impl Look<'_> {
-    fn run(&self, bundles: &[Bundle]) -> Result<(), Error> {
-        let jobs = |is_shared| {
-            let chosen = bundles.iter().filter(move |bundle| bundle.is_shared == is_shared);
-            chosen.flat_map(|bundle| self.jobs(bundle).map(move |trials| (bundle, trials)))
-        };
-
-        // The queue is emptied by the first failure, so that the other threads stop too.
-        let queue = Mutex::new(Some(jobs(false)));
-        let queue = || queue.lock().expect("no holder panics");
-        let outcomes = self.engine.pool.broadcast(|_| {
-            let mut feed = [Feed::default()];
-            loop {
-                let Some((bundle, trials)) = queue().as_mut().and_then(Iterator::next) else {
-                    return Ok(());
-                };
-                self.run_job(bundle, trials, &mut feed).inspect_err(|_| *queue() = None)?;
-            }
-        });
-        outcomes.into_iter().collect::<Result<(), Error>>()?;
-
-        self.engine.pool.install(|| {
-            let mut feeds: Vec<Feed> =
-                (0..self.engine.threads()).map(|_| Feed::default()).collect();
-            jobs(true).try_for_each(|(bundle, trials)| self.run_job(bundle, trials, &mut feeds))
-        })
-    }
-
-    fn jobs(&self, bundle: &Bundle) -> impl Iterator<Item = Range<u64>> + use<> {
-        let cells = bundle.cells.iter().map(|&index| &self.cells[index]);
-        let trials = cells.clone().map(|cell| cell.trials_of(self.look));
-        let all = trials.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default();
-        let slowness = |cell: &Cell| if cell.setup.backend.info().is_external { 100 } else { 1 };
-        let cost: u64 =
-            cells.map(|cell| (cell.trial_cost() + TRIAL_OVERHEAD) * slowness(cell)).sum();
-        parts(all, JOB_OPERATIONS.div_ceil(cost))
-    }
-
-    fn run_job(
-        &self,
-        bundle: &Bundle,
-        trials: Range<u64>,
-        feeds: &mut [Feed],
-    ) -> Result<(), Error> {
-        let started = Instant::now();
-        let mut results = vec![Done::default(); bundle.cells.len()];
-        for trial in trials {
-            let is_due = |&(&index, _): &(&usize, &mut Done)| {
-                self.cells[index].trials_of(self.look).contains(&trial)
-                    && !self.earlier[index].has(trial)
-            };
-            let due = bundle.cells.iter().zip(&mut results).filter(is_due);
-            let (cells, results): (Vec<&Cell>, Vec<&mut Done>) =
-                due.map(|(&index, done)| (&self.cells[index], done)).unzip();
-            if !cells.is_empty() {
-                let tallies =
-                    trial::run(self.engine, &cells, self.seed, trial, bundle.span, feeds)?;
-                results
-                    .into_iter()
-                    .zip(tallies)
-                    .for_each(|(done, tally)| done.add_trial(trial, tally));
+        for (index, row) in judged {
+            let cell = &cells[index];
+            if row.judged.limited_by.is_some() && look + 1 < cell.sampling.looks {
+                running.push(index);
+            } else {
+                engine.control.spare((cell.most_trials() - row.counted.trials) * cell.trial_cost());
+                rows[index] = row;
             }
         }
-        let stages = bundle.cells.iter().map(|&index| (self.cells[index].id, self.look));
-        self.ledger.record(
-            stages.zip(results).filter(|(_, done)| done.tally.trials > 0).collect(),
-            started,
-        )
     }
+    Ok(rows)
 }

@@ -1,142 +1,93 @@
-//! The counts of a cell's trials, and the row that they make.
+//! The counts of a cell's trials.
 
-use bloomlab_filters::{Erasing, Filter};
-use bloomlab_results::Row;
-use bloomlab_theory::{
-    self as theory, Confidence, Counts, Formula, Model, Size, TargetMet, Verdict,
-};
+use bloomlab_filters::{Model, Query};
+use bloomlab_theory::Counts;
 use serde::{Deserialize, Serialize};
 
-use crate::plan::Cell;
+use crate::cell::Cell;
+use crate::error::Error;
 
 /// The fixed-point scale of [`Tally::fill_ratio`].
-const FILL_UNIT: f64 = (1u64 << 40) as f64;
+pub(super) const FILL_UNIT: f64 = (1u64 << 40) as f64;
 
-/// Sums over trials. All are integers, so the order in which threads finish cannot matter.
+/// Sums over filters and trials. All are integers, so the order in which threads finish cannot matter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Tally {
+pub(super) struct Tally {
     pub trials: u64,
-    hits: u64,
+    /// Trials in which a static filter could not be built. They count nothing else.
+    pub failed: u64,
+    pub hits: u64,
     hits_squared: u128,
-    lost: u64,
-    /// Trials whose filter said how many bits it had set.
-    filled: u64,
-    ones: u128,
+    /// The hits, each weighed by its lines in a probe log; and the most of those in one trial.
+    pub traffic: u128,
+    pub worst_traffic: u128,
+    /// Members that were taken and not deleted, and those of them that tested absent.
+    pub kept: u64,
+    pub lost: u64,
+    pub refused: u64,
+    pub memory: u128,
+    pub ones: u128,
+    pub positions: u128,
+    /// Filters that did not say how full they were.
+    pub unfilled: u64,
     /// Trials with an estimate from the fill.
-    estimated: u64,
+    pub estimated: u64,
     /// Those estimates over the formula's rate.
-    fill_ratio: u128,
+    pub fill_ratio: u128,
 }
 
 impl Tally {
-    pub(crate) fn of_trial(cell: &Cell, filter: &dyn Filter, hits: u64, lost: u64) -> Self {
-        let ones = filter.ones();
-        let by_fill = || match cell.formula.model {
-            Model::Exact => {
-                ones.map(|ones| libm::pow(ones as f64 / cell.formula.m as f64, cell.shape.k.into()))
-            }
-            _ => filter.bits()?.rate_by_fill(cell.formula),
+    /// What a filter says of itself.
+    pub(super) fn of_filter(cell: &Cell, filter: &dyn Query) -> Result<Self, Error> {
+        let fill = if cell.counts_hits_only { None } else { filter.fill()? };
+        let by_fill = |formula: bloomlab_theory::Formula| match formula.model {
+            Model::Exact => fill.map(|fill| libm::pow(fill.share(), formula.k.into())),
+            _ => filter.arrays().first().filter(|bits| bits.bit_len() == formula.m)?.rate_by_fill(formula),
         };
-        let estimate = cell.estimates_fill.then(by_fill).flatten();
-        Self {
-            trials: 1,
-            hits,
-            hits_squared: u128::from(hits).pow(2),
-            lost,
-            filled: ones.is_some().into(),
-            ones: ones.unwrap_or(0).into(),
+        let estimate = cell.formula.filter(|_| cell.estimates_fill).and_then(by_fill);
+        Ok(Self {
+            memory: filter.memory().into(),
+            ones: fill.map_or(0, |fill| fill.ones.into()),
+            positions: fill.map_or(0, |fill| fill.positions.into()),
+            unfilled: fill.is_none().into(),
             estimated: estimate.is_some().into(),
-            fill_ratio: estimate.map_or(0, |rate| (rate / cell.theory * FILL_UNIT) as u128),
-        }
+            fill_ratio: estimate.map_or(0, |rate| (rate / cell.rate.ideal * FILL_UNIT) as u128),
+            ..Self::default()
+        })
     }
 
-    pub(crate) fn add(&mut self, other: Self) {
+    /// A filter that could not be built.
+    pub(super) fn failure() -> Self {
+        Self { failed: 1, ..Self::default() }
+    }
+
+    /// The sum over one trial's filters, as that trial.
+    pub(super) fn into_trial(self) -> Self {
+        let counts = if self.failed > 0 { Self::failure() } else { self };
+        Self { trials: 1, hits_squared: u128::from(counts.hits).pow(2), worst_traffic: counts.traffic, ..counts }
+    }
+
+    pub(super) fn add(&mut self, other: Self) {
         self.trials += other.trials;
+        self.failed += other.failed;
         self.hits += other.hits;
         self.hits_squared += other.hits_squared;
+        self.traffic += other.traffic;
+        self.worst_traffic = self.worst_traffic.max(other.worst_traffic);
+        self.kept += other.kept;
         self.lost += other.lost;
-        self.filled += other.filled;
+        self.refused += other.refused;
+        self.memory += other.memory;
         self.ones += other.ones;
+        self.positions += other.positions;
+        self.unfilled += other.unfilled;
         self.estimated += other.estimated;
         self.fill_ratio = self.fill_ratio.saturating_add(other.fill_ratio);
     }
 
-    pub(crate) fn row(&self, cell: &Cell, confidence: Confidence) -> Row {
-        let (setup, formula, info) = (&cell.setup, cell.formula, cell.setup.backend.info());
-        let (trials, queries) = (self.trials, self.trials * cell.sampling.queries);
-        let counts = Counts {
-            trials,
-            queries_per_trial: cell.sampling.queries,
-            hits: self.hits,
-            hits_squared: self.hits_squared,
-        };
-        let interval = confidence.interval(counts, cell.theory, cell.variance);
-        let is_exact = cell.theory == 0.0 && self.hits == 0;
-        let verdict = match self.lost {
-            1.. => Verdict::Broken,
-            0 if is_exact => Verdict::Matches,
-            0 => interval.verdict(cell.theory),
-        };
-        let fpr = self.hits as f64 / queries as f64;
-        let held = setup.held();
-        let hash_bits =
-            setup.digest_hash().filter(|_| setup.hash_name().is_some()).map(|hash| hash.bits);
-        let enough_queries = 4.0 * confidence.hits_for_tolerance() / cell.theory;
-        Row {
-            backend: info.name.into(),
-            hash: setup.hash_name(),
-            keys: setup.keys.name.clone(),
-            n: setup.n,
-            m: cell.shape.m,
-            k: cell.shape.k,
-            trials,
-            queries,
-            false_positives: self.hits,
-            false_negatives: self.lost,
-            fpr,
-            fpr_low: interval.low,
-            fpr_high: interval.high,
-            theory_fpr: cell.theory,
-            textbook_fpr: formula
-                .model
-                .is_bloom()
-                .then(|| Formula { model: Model::Textbook, ..formula }.rate(held)),
-            ratio: (cell.theory > 0.0).then(|| fpr / cell.theory),
-            fill: (self.filled == trials)
-                .then(|| self.ones as f64 / trials as f64 / formula.m as f64),
-            verdict,
-            target_fpr: setup.target(),
-            target_met: setup
-                .target()
-                .map(|target| if is_exact { TargetMet::Yes } else { interval.meets(target) }),
-            deleted: setup.delete,
-            fnr: self.lost as f64 / (trials * (setup.n - setup.deleted())).max(1) as f64,
-            theory_fnr: setup.delete.and_then(|deleted| match info.erasing {
-                Erasing::ClearsBits => theory::lost_by_clearing(formula, deleted),
-                _ => Some(0.0),
-            }),
-            bits_per_key: cell.shape.m as f64 / setup.n as f64,
-            asked_m: setup
-                .size
-                .and_then(|size| if let Size::Bits(bits) = size { Some(bits) } else { None }),
-            asked_bits_per_key: setup
-                .size
-                .and_then(|size| if let Size::BitsPerKey(bits) = size { Some(bits) } else { None }),
-            asked_k: setup.k,
-            capacity: setup.capacity,
-            model: formula.model.name().into(),
-            hash_bits,
-            narrow_hash_fpr: hash_bits
-                .filter(|&bits| bits < 64)
-                .map(|bits| theory::with_hash_floor(cell.theory, held, bits.into())),
-            fill_fpr: (self.estimated == trials && self.fill_ratio < u128::MAX)
-                .then(|| self.fill_ratio as f64 / FILL_UNIT / trials as f64 * cell.theory),
-            queries_needed: Some(libm::ceil(enough_queries)).filter(|&needed| {
-                verdict == Verdict::Inconclusive && needed > queries as f64 && needed.is_finite()
-            }),
-            these_keys_only: !setup.has_fresh_trials(),
-            label: setup.label.clone(),
-            ..Row::default()
-        }
+    /// The hits of the trials that were asked.
+    pub(super) fn counts(&self, cell: &Cell) -> Counts {
+        let Self { hits, hits_squared, .. } = *self;
+        Counts { trials: self.trials - self.failed, queries_per_trial: cell.sampling.queries, hits, hits_squared }
     }
 }

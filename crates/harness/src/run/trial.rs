@@ -1,46 +1,65 @@
 //! One trial of the cells that share keys: build, insert, delete, query the members, probe.
 
 use std::ops::Range;
+use std::sync::Mutex;
 
-use bloomlab_filters::{Filter, Hasher, Hashing, Region};
+use bloomlab_filters::{self as filters, Builder, Hasher, Job, Query, Region};
 use bloomlab_keys::Draw;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::feed::{Feed, KEY_CHUNK, Side, parts};
+use super::feed::{Feed, Side, parts};
 use super::tally::Tally;
-use crate::plan::Cell;
-use crate::{Engine, Error};
-
-/// Keys for each call to another program, which answers many requests in one round trip.
-const EXTERNAL_CHUNK: u64 = 65_536;
+use crate::cell::Cell;
+use crate::engine::Engine;
+use crate::error::Error;
 
 /// The hash seed of a trial. It depends on nothing else, so a cell's counts do not depend on which
 /// other cells are run, or where.
-pub(crate) fn hash_seed(seed: u64, trial: u64) -> u64 {
+pub fn hash_seed(seed: u64, trial: u64) -> u64 {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     random.set_stream(trial);
     random.next_u64()
 }
 
-/// A filter under test.
-struct Subject {
-    filter: Box<dyn Filter>,
-    /// Which of the trial's hashers it takes digests from. Without one, it takes keys.
-    hasher: Option<usize>,
-    queries: u64,
-}
-
+/// What stays the same through a trial. Its cells all take digests, or all take keys.
 struct Trial<'a> {
     engine: &'a Engine,
-    draw: Draw<'a>,
-    subjects: Vec<Subject>,
+    cells: &'a [&'a Cell],
+    seed: u64,
     hashers: Vec<Hasher>,
-    /// Keys hashed before any filter sees them.
+    /// Which of those each cell takes digests from.
+    hasher_of: Vec<Option<usize>>,
+    /// Keys made before any filter sees them.
     span: u64,
-    /// Keys for each call to a filter that takes keys.
-    key_chunk: u64,
+}
+
+/// The keys of one filter of each cell.
+struct Part<'a> {
+    draw: Draw<'a>,
+    members: u64,
+    /// Which of the trial's probes it can be asked.
+    probes: Range<u64>,
+}
+
+/// A set of a filter's members, by number. It takes no memory until it has one.
+#[derive(Default)]
+struct Refused(Vec<u64>);
+
+impl Refused {
+    fn insert(&mut self, member: u64) {
+        self.0.resize(self.0.len().max(member as usize / 64 + 1), 0);
+        self.0[member as usize / 64] |= 1 << (member % 64);
+    }
+
+    fn contains(&self, member: u64) -> bool {
+        self.0.get(member as usize / 64).is_some_and(|word| word >> (member % 64) & 1 == 1)
+    }
+
+    fn len(&self) -> u64 {
+        self.0.iter().map(|word| u64::from(word.count_ones())).sum()
+    }
 }
 
 /// Runs trial `number` of each cell, on as many threads as there are feeds.
@@ -52,155 +71,192 @@ pub(super) fn run(
     span: u64,
     feeds: &mut [Feed],
 ) -> Result<Vec<Tally>, Error> {
-    let (n, deleted) = (cells[0].setup.n, cells[0].setup.deleted());
-    let mut trial = Trial {
-        engine,
-        draw: cells[0].population.draw(seed, number),
-        subjects: Vec::with_capacity(cells.len()),
-        hashers: Vec::new(),
-        span,
-        key_chunk: if cells[0].setup.backend.info().is_external {
-            EXTERNAL_CHUNK
-        } else {
-            KEY_CHUNK
-        },
+    let (first, n) = (cells[0], cells[0].setup.asked.n);
+    let draw = first.population.draw(seed, number).on(engine.simd);
+    let (seed, mut hashers) = (hash_seed(seed, number), Vec::new());
+    let mut place_of = |hasher: Hasher| {
+        hashers.iter().position(|known| *known == hasher).unwrap_or_else(|| {
+            hashers.push(hasher);
+            hashers.len() - 1
+        })
     };
-    let seed = hash_seed(seed, number);
-    cells.iter().try_for_each(|cell| trial.add(cell, seed))?;
-    feeds.iter_mut().for_each(Feed::reset);
+    let hasher = |cell: &&Cell| cell.design.hash().map(|hash| place_of(Hasher::new(hash, seed, engine.simd)));
+    let hasher_of = cells.iter().map(hasher).collect();
+    let trial = Trial { engine, cells, seed, hashers, hasher_of, span };
 
-    trial.insert(n, feeds)?;
-    trial.erase(deleted, &mut feeds[0]);
-    let kept = trial.count(Side::Members, deleted..n, feeds);
-    let most_queries = trial.subjects.iter().map(|subject| subject.queries).max().unwrap_or(0);
-    let hits = trial.count(Side::Probes, 0..most_queries, feeds);
-
-    let tally = |(index, (cell, subject)): (usize, (&&Cell, &Subject))| {
-        let tally = Tally::of_trial(cell, &*subject.filter, hits[index], n - deleted - kept[index]);
-        Ok(subject.filter.status().map(|()| tally)?)
+    let queries = cells.iter().map(|cell| cell.sampling.queries).max().unwrap_or(0);
+    let tallies = match first.keys_per_filter() {
+        None => trial.measure(&Part { draw, members: n, probes: 0..queries }, feeds)?,
+        // Each small filter is built, asked and dropped in turn, and gets its share of the probes.
+        Some(each) => trial.sum_over(parts(0..n, each), feeds, |members, feed| {
+            let share = |member: u64| (u128::from(queries) * u128::from(member) / u128::from(n)) as u64;
+            let probes = share(members.start)..share(members.end);
+            let draw = draw.part(members.clone(), probes.clone());
+            trial.measure(&Part { draw, members: members.end - members.start, probes }, std::slice::from_mut(feed))
+        })?,
     };
-    cells.iter().zip(&trial.subjects).enumerate().map(tally).collect()
+    Ok(tallies.into_iter().map(Tally::into_trial).collect())
 }
 
 impl Trial<'_> {
-    fn add(&mut self, cell: &Cell, seed: u64) -> Result<(), Error> {
-        let spec = cell.spec(seed, self.engine.simd);
-        let filter = cell.setup.backend.build(&spec)?;
-        let hasher = match cell.setup.backend.info().hashing {
-            Hashing::Chosen => Some(spec.hasher()),
-            Hashing::Own(hash) => Some(spec.own_hasher(hash)),
-            Hashing::ChosenPerProbe | Hashing::Internal => None,
+    fn measure(&self, part: &Part, feeds: &mut [Feed]) -> Result<Vec<Tally>, Error> {
+        feeds.iter_mut().for_each(Feed::reset);
+        let job = Job { keys: part.members, seed: self.seed, simd: self.engine.simd };
+        let mut builders: Vec<_> = self.cells.iter().map(|cell| cell.design.builder(job)).collect::<Result<_, _>>()?;
+        let refused = self.insert(part, &mut builders, feeds)?;
+
+        let (first, (deleted, others)) = (self.cells[0], self.cells[0].setup.deleted());
+        self.remove(part, Side::Members, 0..deleted, &mut builders, &refused, &mut feeds[0])?;
+        let unasked = first.probes()..first.probes() + others;
+        self.remove(part, Side::Probes, unasked, &mut builders, &refused, &mut feeds[0])?;
+
+        let finish = |builder: Box<dyn Builder>| match builder.finish() {
+            Err(filters::Error::NoSolution) => Ok(None),
+            other => other.map(Some),
         };
-        let hasher = hasher.filter(|_| filter.layout().is_some()).map(|hasher| {
-            self.hashers.iter().position(|known| *known == hasher).unwrap_or_else(|| {
-                self.hashers.push(hasher);
-                self.hashers.len() - 1
-            })
-        });
-        self.subjects.push(Subject { filter, hasher, queries: cell.sampling.queries });
+        let filters: Vec<_> = match feeds.len() {
+            1 => builders.into_iter().map(finish).collect::<Result<_, _>>()?,
+            _ => builders.into_par_iter().map(finish).collect::<Result<_, _>>()?,
+        };
+
+        let members = if first.counts_hits_only { 0..0 } else { deleted..part.members };
+        let probes = 0..part.probes.end - part.probes.start;
+        let spans = |side, range| parts(range, self.span).map(move |span| (side, span));
+        let spans = spans(Side::Members, members).chain(spans(Side::Probes, probes));
+        let mut tallies = self.sum_over(spans, feeds, |(side, span), feed| {
+            self.ask(part, side, span, &filters, &refused, feed)
+        })?;
+        for (index, tally) in tallies.iter_mut().enumerate() {
+            tally.refused = refused[index].len();
+            tally.add(match &filters[index] {
+                Some(filter) => Tally::of_filter(self.cells[index], &**filter)?,
+                None => Tally::failure(),
+            });
+        }
+        Ok(tallies)
+    }
+
+    /// Threads first share out the hashing, then each fills its own regions.
+    fn insert(&self, part: &Part, builders: &mut [Box<dyn Builder>], feeds: &mut [Feed]) -> Result<Vec<Refused>, Error> {
+        let (threads, filters) = (feeds.len(), builders.len());
+        let mut regions: Vec<(usize, Region, Vec<u64>)> = Vec::with_capacity(filters);
+        for (index, builder) in builders.iter_mut().enumerate() {
+            let own = builder.regions(threads.div_ceil(filters));
+            regions.extend(own.into_iter().map(|region| (index, region, Vec::new())));
+        }
+        let mut refused: Vec<Refused> = (0..filters).map(|_| Refused::default()).collect();
+        for step in parts(0..part.members, self.span * threads as u64) {
+            let spans: Vec<_> = feeds.iter_mut().zip(parts(step.clone(), self.span)).collect();
+            let spans = each(threads, spans, |(feed, span)| {
+                Ok(feed.load(&part.draw, Side::Members, span, &self.hashers).0)
+            })?;
+            each(threads, regions.iter_mut().collect(), |(index, region, declined)| {
+                for span in &spans {
+                    let mut places = Vec::new();
+                    region(span.batch(self.hasher_of[*index], u64::MAX), &mut places)?;
+                    declined.extend(places.into_iter().map(|place| span.range.start + place as u64));
+                }
+                Ok(())
+            })?;
+            for (index, _, declined) in &mut regions {
+                declined.drain(..).for_each(|member| refused[*index].insert(member));
+            }
+            self.engine.control.advance((step.end - step.start) * filters as u64)?;
+        }
+        Ok(refused)
+    }
+
+    /// A member that was refused is not offered for removal: its owner knows that it is not there.
+    fn remove(
+        &self,
+        part: &Part,
+        side: Side,
+        range: Range<u64>,
+        builders: &mut [Box<dyn Builder>],
+        refused: &[Refused],
+        feed: &mut Feed,
+    ) -> Result<(), Error> {
+        for span in parts(range, self.span) {
+            let (keys, _) = feed.load(&part.draw, side, span.clone(), &self.hashers);
+            for (index, builder) in builders.iter_mut().enumerate() {
+                for (item, number) in keys.batch(self.hasher_of[index], u64::MAX).items().zip(span.clone()) {
+                    if side == Side::Probes || !refused[index].contains(number) {
+                        builder.remove(item)?;
+                    }
+                }
+            }
+            self.engine.control.advance((span.end - span.start) * builders.len() as u64)?;
+        }
         Ok(())
     }
 
-    fn insert(&mut self, n: u64, feeds: &mut [Feed]) -> Result<(), Error> {
-        let (draw, progress, threads) = (&self.draw, &self.engine.progress, feeds.len());
-        let (mut by_digest, mut by_key): (Vec<_>, Vec<_>) =
-            self.subjects.iter_mut().partition(|subject| subject.hasher.is_some());
+    /// Asks every filter about one span. Each is asked only its own number of probes.
+    fn ask(
+        &self,
+        part: &Part,
+        side: Side,
+        span: Range<u64>,
+        filters: &[Option<Box<dyn Query>>],
+        refused: &[Refused],
+        feed: &mut Feed,
+    ) -> Result<Vec<Tally>, Error> {
+        let (keys, answers) = feed.load(&part.draw, side, span.clone(), &self.hashers);
+        let mut tallies = vec![Tally::default(); filters.len()];
+        let mut work = 0;
+        for (index, tally) in tallies.iter_mut().enumerate() {
+            let (cell, refused) = (self.cells[index], &refused[index]);
+            let end = if side == Side::Probes { cell.sampling.queries } else { u64::MAX };
+            let batch = keys.batch(self.hasher_of[index], end);
+            work += batch.len() as u64;
+            let Some(filter) = filters[index].as_ref().filter(|_| !batch.is_empty()) else { continue };
 
-        for chunk in parts(0..if by_key.is_empty() { 0 } else { n }, self.key_chunk) {
-            let keys = feeds[0].keys(draw, Side::Members, chunk);
-            for subject in &mut by_key {
-                subject.filter.insert_batch(keys);
-                subject.filter.status()?;
+            let repeats = cell.population.repeats().filter(|_| side == Side::Probes);
+            let wants_each = repeats.is_some() || side == Side::Members && !refused.0.is_empty();
+            answers.resize(if wants_each { batch.len() } else { 0 }, false);
+            let present = filter.lookup(batch, wants_each.then_some(&mut answers[..]))?;
+            let each = answers.iter().copied().zip(span.clone());
+            if side == Side::Probes {
+                let lines = |probe: u64| repeats.map_or(0, |all| all[(part.probes.start + probe) as usize]);
+                tally.hits = present;
+                tally.traffic = each.filter(|&(hit, _)| hit).map(|(_, probe)| u128::from(lines(probe))).sum();
+            } else {
+                let declined = each.filter(|&(_, member)| refused.contains(member));
+                let (count, found) = declined.fold((0, 0), |(count, found), (hit, _)| (count + 1, found + u64::from(hit)));
+                tally.kept = batch.len() as u64 - count;
+                tally.lost = tally.kept - (present - found);
             }
-            progress.advance((keys.len() * by_key.len()) as u64);
         }
-
-        // Threads first share out the hashing, then each sets the bits of its own region.
-        let filters = by_digest.len() as u64;
-        let regions_each = threads.div_ceil(by_digest.len().max(1));
-        let mut regions: Vec<(usize, Region)> = Vec::new();
-        for subject in &mut by_digest {
-            let layout = subject.filter.layout_mut().zip(subject.hasher);
-            let (layout, hasher) = layout.expect("a filter that takes digests has a layout");
-            regions.extend(layout.regions(regions_each).into_iter().map(|region| (hasher, region)));
-        }
-        for step in parts(0..if filters == 0 { 0 } else { n }, self.span * threads as u64) {
-            let mut spans: Vec<_> = feeds.iter_mut().zip(parts(step.clone(), self.span)).collect();
-            each(threads, &mut spans, |(feed, span)| {
-                feed.hash(draw, Side::Members, span.clone(), &self.hashers)
-            });
-            each(threads, &mut regions, |(hasher, region)| {
-                spans.iter().for_each(|(feed, _)| region(feed.digests(*hasher, n)))
-            });
-            progress.advance((step.end - step.start) * filters);
-        }
-        Ok(())
+        self.engine.control.advance(work)?;
+        Ok(tallies)
     }
 
-    fn erase(&mut self, deleted: u64, feed: &mut Feed) {
-        for chunk in parts(0..deleted, KEY_CHUNK) {
-            let keys = feed.keys(&self.draw, Side::Members, chunk);
-            for subject in &mut self.subjects {
-                keys.iter().for_each(|key| _ = subject.filter.erase(key));
-            }
-            self.engine.progress.advance((keys.len() * self.subjects.len()) as u64);
-        }
-    }
-
-    /// How many of the keys test present in each filter. Each is asked only its own number of probes.
-    fn count(&self, side: Side, range: Range<u64>, feeds: &mut [Feed]) -> Vec<u64> {
-        let threads = feeds.len();
-        let spans = std::sync::Mutex::new(parts(range, self.span.max(self.key_chunk)));
-        let next_span = || spans.lock().expect("no holder panics").next();
-        let mut workers: Vec<_> =
-            feeds.iter_mut().map(|feed| (feed, vec![0; self.subjects.len()])).collect();
-        each(threads, &mut workers, |(feed, present)| {
-            while let Some(span) = next_span()
-                .filter(|_| self.subjects.iter().all(|subject| subject.filter.status().is_ok()))
-            {
-                self.count_span(side, span, feed, present);
-            }
-        });
-        (0..self.subjects.len())
-            .map(|subject| workers.iter().map(|(_, present)| present[subject]).sum())
-            .collect()
-    }
-
-    fn count_span(&self, side: Side, span: Range<u64>, feed: &mut Feed, present: &mut [u64]) {
-        let end = |subject: &Subject| {
-            if side == Side::Probes { subject.queries.min(span.end) } else { span.end }
+    /// Shares out the items among the feeds' threads, and adds up what they count for each cell.
+    fn sum_over<T>(
+        &self,
+        items: impl Iterator<Item = T> + Send,
+        feeds: &mut [Feed],
+        count: impl Fn(T, &mut Feed) -> Result<Vec<Tally>, Error> + Send + Sync,
+    ) -> Result<Vec<Tally>, Error> {
+        let add = |mut sums: Vec<Tally>, more: Vec<Tally>| {
+            sums.iter_mut().zip(more).for_each(|(sum, more)| sum.add(more));
+            sums
         };
-        let last = |by_digest: bool| {
-            let wanting =
-                self.subjects.iter().filter(|subject| subject.hasher.is_some() == by_digest);
-            wanting.map(end).max().unwrap_or(0).max(span.start)
-        };
-        if last(true) > span.start {
-            feed.hash(&self.draw, side, span.start..last(true), &self.hashers);
-            for (subject, present) in self.subjects.iter().zip(&mut *present) {
-                if let Some((layout, hasher)) = subject.filter.layout().zip(subject.hasher) {
-                    *present += layout.lookup(feed.digests(hasher, end(subject)), None);
-                }
-            }
-        }
-        for chunk in parts(span.start..last(false), self.key_chunk) {
-            let keys = feed.keys(&self.draw, side, chunk.clone());
-            for (subject, present) in self.subjects.iter().zip(&mut *present) {
-                if subject.hasher.is_none() && end(subject) > chunk.start {
-                    *present += subject
-                        .filter
-                        .count(keys.slice(0..(end(subject).min(chunk.end) - chunk.start) as usize));
-                }
-            }
-        }
-        self.engine.progress.advance(
-            self.subjects.iter().map(|subject| end(subject).saturating_sub(span.start)).sum(),
-        );
+        let items = Mutex::new(items);
+        let next = || items.lock().expect("no holder panics").next();
+        let of_threads = each(feeds.len(), feeds.iter_mut().collect(), |feed| {
+            let none = vec![Tally::default(); self.cells.len()];
+            std::iter::from_fn(next).try_fold(none, |sums, item| Ok(add(sums, count(item, feed)?)))
+        })?;
+        Ok(of_threads.into_iter().reduce(add).expect("there is a feed"))
     }
 }
 
 /// A trial on one thread must not enter rayon: while it waited, its thread could take up another
 /// trial, and memory would no longer be bounded.
-fn each<T: Send>(threads: usize, items: &mut [T], work: impl Fn(&mut T) + Send + Sync) {
-    if threads > 1 { items.par_iter_mut().for_each(work) } else { items.iter_mut().for_each(work) }
+fn each<T: Send, U: Send>(
+    threads: usize,
+    items: Vec<T>,
+    work: impl Fn(T) -> Result<U, Error> + Send + Sync,
+) -> Result<Vec<U>, Error> {
+    if threads > 1 { items.into_par_iter().map(work).collect() } else { items.into_iter().map(work).collect() }
 }
