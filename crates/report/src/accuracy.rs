@@ -5,12 +5,12 @@ use bloomlab_results::{Row, Run, TOLERANCE};
 use crate::document::{Block, Cell, Span, led_by};
 use crate::findings::{self, fails};
 use crate::table::{self, Column};
-use crate::{Error, File, chart, draw, format, prose, sections};
+use crate::{Error, File, Theory, chart, draw, format, prose, sections};
 
 /// The files of an accuracy report: `README.md`, `index.html`, and each chart as SVG and PNG.
 ///
 /// Any rows will do, including none. Long tables and crowded charts are cut, and say so.
-pub fn render(run: &Run, rows: &[Row]) -> Result<Vec<File>, Error> {
+pub fn render(run: &Run, rows: &[Row], _theory: Theory) -> Result<Vec<File>, Error> {
     let cells: Vec<&Row> = rows.iter().collect();
     let mut page = sections::opening(run, findings::conclude(run, &cells));
     page.section(
@@ -33,48 +33,58 @@ pub fn render(run: &Run, rows: &[Row]) -> Result<Vec<File>, Error> {
     Ok(page.into_files())
 }
 
+/// What the rows come to, in one to three plain sentences.
+pub fn conclusion(run: &Run, rows: &[Row]) -> String {
+    let findings = findings::conclude(run, &rows.iter().collect::<Vec<_>>()).findings;
+    findings.into_iter().next().map(|finding| finding.claim).unwrap_or_default()
+}
+
 fn columns() -> Vec<Column<Row>> {
     let (setting, outcome) = (Column::<Row>::setting, Column::<Row>::outcome);
     vec![
-        setting("Label", |row| row.label.as_ref().map(Cell::text)),
-        setting("Backend", |row| Some(Cell::text(&row.backend))),
-        setting("Hash", |row| row.hash.as_ref().map(Cell::text)),
-        setting("Keys", |row| Some(Cell::text(&row.keys))),
-        setting("n", |row| Some(table::exact(row.n))),
-        setting("Sized for", |row| row.capacity.map(table::exact)),
-        setting("Deleted", |row| row.deleted.map(table::exact)),
-        setting("m", |row| Some(table::exact(row.m))),
-        setting("Bits per key", |row| Some(table::number(row.bits_per_key))),
-        setting("k", |row| Some(table::exact(row.k.into()))),
+        setting("Label", |row| row.asked.label.as_ref().map(Cell::text)),
+        setting("Backend", |row| Some(Cell::text(&row.asked.backend))),
+        setting("Hash", |row| row.asked.hash.as_ref().map(Cell::text)),
+        setting("Keys", |row| Some(Cell::text(&row.asked.keys))),
+        setting("n", |row| Some(table::exact(row.asked.n))),
+        setting("Sized for", |row| row.asked.capacity.map(table::exact)),
+        setting("Deleted", |row| row.asked.delete.map(table::exact)),
+        setting("m", |row| Some(table::exact(row.built.m))),
+        setting("Bits per key", |row| Some(table::number(row.built.bits_per_key))),
+        setting("k", |row| row.built.k.map(|k| table::exact(k.into()))),
         outcome("Measured", |row| Some(Cell::number(cited_rate(row), format::measured(row)))),
-        outcome("95% interval", |row| Some(Cell::number(row.fpr_high, format::interval(row)))),
-        outcome("Theory", |row| Some(table::rate(row.theory_fpr))),
+        outcome("95% interval", |row| {
+            Some(Cell::number(row.judged.fpr_high, format::interval(row)))
+        }),
+        outcome("Theory", |row| Some(table::rate(row.theory.fpr))),
         outcome("Measured / theory", |row| {
-            let text = format::multiple(row, row.theory_fpr)?;
-            Some(Cell::number(cited_rate(row) / row.theory_fpr, text))
+            let text = format::multiple(row, row.theory.fpr)?;
+            Some(Cell::number(cited_rate(row) / row.theory.fpr, text))
         }),
         outcome("Verdict", |row| {
-            let scope = if row.these_keys_only { " (these keys only)" } else { "" };
-            Some(judgement(row.verdict.name(), scope))
+            let scope = if row.judged.these_keys_only { " (these keys only)" } else { "" };
+            Some(judgement(row.judged.verdict.into(), scope))
         }),
-        setting("Target", |row| row.target_fpr.map(|p| Cell::number(p, format::round_rate(p)))),
-        outcome("Target met", |row| row.target_met.map(|met| judgement(met.name(), ""))),
-        outcome("Members lost", |row| (row.false_negatives > 0).then(|| table::rate(row.fnr))),
-        outcome("Lost in theory", |row| row.theory_fnr.map(table::rate)),
-        outcome("Diagnosis", |row| row.diagnosis.map(|cause| Cell::text(cause.name()))),
-        outcome("Textbook", |row| row.textbook_fpr.map(table::rate)),
-        outcome("Trials", |row| Some(table::count(row.trials))),
-        outcome("Queries", |row| Some(table::count(row.queries))),
+        setting("Target", |row| row.asked.fpr.map(|p| Cell::number(p, format::round_rate(p)))),
+        outcome("Target met", |row| row.judged.target_met.map(|met| judgement(met.into(), ""))),
+        outcome("Members lost", |row| {
+            (row.counted.false_negatives > 0).then(|| table::rate(row.counted.fnr))
+        }),
+        outcome("Lost in theory", |row| row.theory.fnr.map(table::rate)),
+        outcome("Diagnosis", |row| row.diagnosed.cause.map(|cause| Cell::text(cause.to_string()))),
+        outcome("Textbook", |row| row.theory.textbook_fpr.map(table::rate)),
+        outcome("Trials", |row| Some(table::count(row.counted.trials))),
+        outcome("Queries", |row| Some(table::count(row.counted.queries))),
         outcome("Estimate (fill only)", |row| findings::fill_estimate(row).map(table::rate)),
         outcome("Queries needed", |row| {
-            row.queries_needed.map(|n| Cell::number(n, findings::queries(n)))
+            row.judged.queries_needed.map(|n| Cell::number(n, findings::queries(n)))
         }),
     ]
 }
 
 /// The number that the table shows for a row's rate.
 fn cited_rate(row: &Row) -> f64 {
-    if format::is_upper_bound(row) { row.fpr_high } else { row.fpr }
+    if format::is_upper_bound(row) { row.judged.fpr_high } else { row.counted.fpr }
 }
 
 fn judgement(name: &'static str, scope: &str) -> Cell {
@@ -114,7 +124,7 @@ fn method(run: &Run, rows: &[Row]) -> Vec<Vec<Span>> {
             ),
         ),
     ];
-    if rows.iter().any(|row| row.target_fpr.is_some()) {
+    if rows.iter().any(|row| row.asked.fpr.is_some()) {
         items.push(led_by("Targets.", format!(
             "A target is met if the whole interval is at most {tolerance} above it, and missed if the \
              whole interval is higher. A filter can match its formula and still miss its target."

@@ -1,15 +1,15 @@
 //! The shell command that reproduces a report.
 
-use bloomlab_results::{Grid, KeyType, Origin, Run};
+use bloomlab_results::{Axis, Grid, Kind, Origin, Run, RunKind};
 
 use crate::prose::one_line;
 
 /// The command line, quoted for a POSIX shell.
 pub fn reproduce(run: &Run) -> String {
     let experiment = &run.experiment;
-    let timings = run.machine.is_some();
+    let timings = run.kind != RunKind::Accuracy;
     if timings && run.origin == Origin::BuiltIn {
-        return "bloomlab bench --suite --out reports/speed".into();
+        return "bloomlab bench --suite --out reproduced".into();
     }
     let mut command = Command("bloomlab".into());
     if timings || run.origin == Origin::Flags {
@@ -28,6 +28,7 @@ pub fn reproduce(run: &Run) -> String {
         if run.quick {
             command.word("--quick");
         }
+        command.flag("budget", run.budget);
     }
     if experiment.grids.iter().any(|grid| grid.backend.iter().any(|name| name == "exec")) {
         // The program is never saved with a run, so the reader has to fill it in.
@@ -35,6 +36,7 @@ pub fn reproduce(run: &Run) -> String {
     }
     command.flag("seed", [experiment.seed]);
     command.flag("shard", run.shard.iter().map(|shard| format!("{}/{}", shard.index, shard.count)));
+    command.flag("out", ["reproduced"]);
     command.0
 }
 
@@ -42,34 +44,19 @@ struct Command(String);
 
 impl Command {
     fn grid(&mut self, grid: &Grid) {
-        let file = |name: &String| {
-            if name == "stdin" { "-".into() } else { name.clone() }
-        };
-        self.flag("backend", grid.backend.iter().filter(|name| *name != "exec"));
-        self.flag("hash", &grid.hash);
-        self.flag("keys", grid.keys.iter().map(file));
-        self.flag("probes", grid.probes.iter().map(file));
-        self.flag("column", &grid.column);
-        self.flag(
-            "key-type",
-            grid.key_type.map(|kind| match kind {
-                KeyType::Text => "text",
-                KeyType::Int => "int",
-            }),
-        );
-        self.flag("n", &grid.n);
-        self.flag("capacity", grid.capacity);
-        self.flag("m", &grid.m);
-        self.flag("bits-per-key", &grid.bits_per_key);
-        self.flag("fpr", &grid.fpr);
-        self.flag("k", &grid.k);
-        self.flag("delete", &grid.delete);
-        self.flag("trials", grid.trials);
-        self.flag("queries-per-trial", grid.queries_per_trial);
-        self.flag("budget", grid.budget);
-        self.flag("model", &grid.model);
-        self.flag("block-bits", grid.block_bits);
-        self.flag("label", &grid.label);
+        for (axis, mut values) in grid.typed() {
+            match (axis, axis.spec().kind) {
+                // It is the command's name.
+                (Axis::Diagnose, _) => continue,
+                (Axis::Backend, _) => values.retain(|name| name != "exec"),
+                (_, Kind::Keys | Kind::File) => {
+                    let piped = values.iter_mut().filter(|name| *name == "stdin");
+                    piped.for_each(|name| *name = "-".into());
+                }
+                _ => {}
+            }
+            self.flag(&axis.flag(), values);
+        }
     }
 
     /// Adds a flag with a comma list, unless there are no values.
@@ -90,7 +77,7 @@ impl Command {
 }
 
 fn quote(word: &str) -> String {
-    let plain = |c: char| c.is_ascii_alphanumeric() || "-_.,/:%+@".contains(c);
+    let plain = |c: char| c.is_ascii_alphanumeric() || "-_.,/:%+@=".contains(c);
     if !word.is_empty() && word.chars().all(plain) {
         word.into()
     } else if one_line(word) == word {

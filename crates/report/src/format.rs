@@ -5,29 +5,33 @@ use bloomlab_results::Row;
 
 /// The measured rate, or `< bound` if there were no hits. Only an exact set gets `0`.
 pub fn measured(row: &Row) -> String {
-    if is_upper_bound(row) { format!("< {}", rate(round_up(row.fpr_high))) } else { rate(row.fpr) }
+    if is_upper_bound(row) {
+        format!("< {}", rate(round_up(row.judged.fpr_high)))
+    } else {
+        rate(row.counted.fpr)
+    }
 }
 
 /// The interval of the measured rate.
 pub fn interval(row: &Row) -> String {
     if is_upper_bound(row) {
         measured(row)
-    } else if row.false_positives == 0 {
+    } else if row.counted.false_positives == 0 {
         "exact".into()
     } else {
-        span(row.fpr_low, row.fpr_high, rate)
+        span(row.judged.fpr_low, row.judged.fpr_high, rate)
     }
 }
 
 /// Whether the row saw no hits, so that only the top of its interval means anything.
 pub(crate) fn is_upper_bound(row: &Row) -> bool {
-    row.false_positives == 0 && row.model != "exact-set"
+    row.counted.false_positives == 0 && row.theory.model != "exact-set"
 }
 
 /// The measured rate as a multiple of `reference`, or its upper bound. Empty if that is 0.
 pub(crate) fn multiple(row: &Row, reference: f64) -> Option<String> {
     (reference > 0.0).then(|| match is_upper_bound(row) {
-        true => format!("< {}", ratio(round_up(row.fpr_high / reference))),
-        false => ratio(row.fpr / reference),
+        true => format!("< {}", ratio(round_up(row.judged.fpr_high / reference))),
+        false => ratio(row.counted.fpr / reference),
     })
 }

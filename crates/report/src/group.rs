@@ -1,28 +1,12 @@
-//! Grouping and ranking that keep the order of the rows, so that output is deterministic.
+//! Picking and ranking that keep the order of the rows, so that output is deterministic.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 
-/// The items that share each key, in order of first appearance. No group is empty.
-pub fn group_by<T, K: Hash + Eq>(
-    items: impl IntoIterator<Item = T>,
-    key: impl Fn(&T) -> K,
-) -> Vec<Vec<T>> {
-    let mut places = HashMap::new();
-    let mut groups: Vec<Vec<T>> = Vec::new();
-    for item in items {
-        let place = *places.entry(key(&item)).or_insert(groups.len());
-        if place == groups.len() {
-            groups.push(Vec::new());
-        }
-        groups[place].push(item);
-    }
-    groups
-}
+use itertools::Itertools;
 
 /// Each value once, in order of first appearance.
 pub fn distinct<T: Hash + Eq + Clone>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    group_by(items, T::clone).into_iter().map(|mut group| group.swap_remove(0)).collect()
+    items.into_iter().unique().collect()
 }
 
 /// The rows that pass a test.

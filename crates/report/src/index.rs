@@ -1,9 +1,8 @@
 //! The page above the report folders.
 
-use bloomlab_results::{Row, Run};
+use bloomlab_results::{Row, Run, SpeedRow};
 
 use crate::document::{Block, Document, Span};
-use crate::prose::sentence;
 use crate::{Error, File, findings, sections};
 
 /// One report, as the index needs it.
@@ -15,6 +14,8 @@ pub struct IndexEntry {
     pub run: Run,
     /// Its rows; empty for a speed report.
     pub rows: Vec<Row>,
+    /// Its timings; empty for any other.
+    pub timings: Vec<SpeedRow>,
 }
 
 /// `README.md` and `index.html`, with each report's question and headline finding.
@@ -37,8 +38,8 @@ pub fn render_index(entries: &[IndexEntry]) -> Result<Vec<File>, Error> {
 }
 
 fn headline(entry: &IndexEntry) -> Option<String> {
-    if let Some(machine) = &entry.run.machine {
-        return Some(sentence(&format!("Timings taken on {}", machine.cpu)));
+    if sections::machine(&entry.run).is_some() {
+        return Some(crate::speed_conclusion(&entry.run, &entry.timings));
     }
     let rows: Vec<&Row> = entry.rows.iter().collect();
     let findings = findings::conclude(&entry.run, &rows).findings;

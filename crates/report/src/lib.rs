@@ -7,7 +7,7 @@
 //! ```
 //! use bloomlab_results::{Row, Run};
 //!
-//! let files = bloomlab_report::render(&Run::default(), &[Row::default()])?;
+//! let files = bloomlab_report::render(&Run::default(), &[Row::default()], &|_| None)?;
 //! assert!(files.iter().any(|file| file.name == "index.html"));
 //! # Ok::<(), bloomlab_report::Error>(())
 //! ```
@@ -18,16 +18,15 @@
 //!   `findings::conclude`. If it needs particular charts, name them in `chart/plan.rs`.
 //! - **A kind of chart** is a variant of `ChartKind` and the measures that it plots, in
 //!   `chart/measure.rs`. Series, panels, axes and the legend follow from those.
-//! - **A backend's colour and marker** are one line in `chart/style.rs`.
 //!
 //! The `samples` example writes a report of each kind from made-up rows, to check by eye.
 
 mod accuracy;
+mod axes;
 mod chart;
 mod command;
 mod document;
 mod draw;
-mod facet;
 mod findings;
 pub mod format;
 mod group;
@@ -37,9 +36,25 @@ mod sections;
 mod speed;
 mod table;
 
-pub use accuracy::render;
+use bloomlab_results::Asked;
+
+pub use accuracy::{conclusion, render};
 pub use index::{IndexEntry, render_index};
-pub use speed::render_speed;
+pub use speed::{render_speed, speed_conclusion};
+
+/// The formula at any setting, without measuring. It gives nothing where it is not known.
+pub type Theory<'a> = &'a (dyn Fn(&Asked) -> Option<Prediction> + Sync);
+
+/// What a setting would build, and its rate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Prediction {
+    /// Bits of memory.
+    pub m: u64,
+    /// Probes per key, if there is such a number.
+    pub k: Option<u32>,
+    /// The rate under ideal hashing.
+    pub fpr: f64,
+}
 
 /// One file of a report folder.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! Phrases that findings are built from.
 
-use bloomlab_results::{Row, Verdict};
+use bloomlab_results::{Axis, Row, Verdict};
 
-use crate::facet::{self, Facet};
+use crate::axes::{self};
 use crate::format::{self, exact_count, rate};
 use crate::group::distinct;
 
@@ -24,7 +24,7 @@ pub fn list<S: Into<String>>(items: impl IntoIterator<Item = S>) -> String {
 
 /// The backends of the rows, as a list.
 pub fn backends(rows: &[&Row]) -> String {
-    list(rows.iter().map(|row| &row.backend))
+    list(rows.iter().map(|row| &row.asked.backend))
 }
 
 /// "1 cell", "2 cells".
@@ -43,24 +43,33 @@ pub fn share(part: usize, whole: usize, noun: &str) -> String {
 
 /// A cell by its whole setting, so that a sentence about it can be quoted alone.
 pub fn cell(row: &Row) -> String {
-    use Facet::*;
-    let mut setting = facet::describe(row, &[Label, Hash, Keys, N, Capacity, Delete, Fpr]);
+    use Axis::*;
+    let mut setting = axes::describe(row, &[Label, Hash, Keys, N, Capacity, Delete, Fpr]);
     // A size that rounding has changed is given as built, since the rate belongs to that one.
-    let per_key = row.m as f64 / row.capacity.unwrap_or(row.n) as f64;
-    setting += &match row.asked_bits_per_key {
+    let per_key = row.built.m as f64 / row.asked.capacity.unwrap_or(row.asked.n) as f64;
+    setting += &match row.asked.bits_per_key {
         Some(_) => format!(", {} bits per key", format::number(per_key)),
-        None => format!(", m = {}", format::setting(row.m)),
+        None => format!(", m = {}", format::setting(row.built.m)),
     };
-    format!("{} ({setting}, k = {})", row.backend, row.k)
+    format!("{} ({setting}{})", row.asked.backend, probes(row.built.k))
+}
+
+/// ", k = 7", where there is a k.
+pub fn probes(k: Option<u32>) -> String {
+    k.map(|k| format!(", k = {k}")).unwrap_or_default()
 }
 
 /// The measured rate with its interval.
 pub fn reading(row: &Row) -> String {
-    let scope = if row.these_keys_only { ", these keys only" } else { "" };
-    if row.false_positives > 0 {
-        return format!("{} (95% interval {}{scope})", rate(row.fpr), format::interval(row));
+    let scope = if row.judged.these_keys_only { ", these keys only" } else { "" };
+    if row.counted.false_positives > 0 {
+        return format!(
+            "{} (95% interval {}{scope})",
+            rate(row.counted.fpr),
+            format::interval(row)
+        );
     }
-    let queries = format::count(row.queries);
+    let queries = format::count(row.counted.queries);
     match format::is_upper_bound(row) {
         true => format!(
             "{} (95% upper bound: no hits in {queries} queries{scope})",
@@ -72,9 +81,9 @@ pub fn reading(row: &Row) -> String {
 
 /// A sentence that sets a cell's rate beside its theory.
 pub fn against_theory(row: &Row) -> String {
-    let theory = rate(row.theory_fpr);
-    let comparison = match row.verdict {
-        Verdict::Worse | Verdict::Better => times(row, row.theory_fpr),
+    let theory = rate(row.theory.fpr);
+    let comparison = match row.judged.verdict {
+        Verdict::Worse | Verdict::Better => times(row, row.theory.fpr),
         _ => "against".into(),
     };
     format!("{} measured {}, {comparison} its theory of {theory}.", cell(row), reading(row))
@@ -82,7 +91,7 @@ pub fn against_theory(row: &Row) -> String {
 
 /// A sentence that sets a cell's rate beside the rate asked for.
 pub fn against_target(row: &Row) -> String {
-    let comparison = times(row, row.target_fpr.unwrap_or_default());
+    let comparison = times(row, row.asked.fpr.unwrap_or_default());
     format!("{} measured {}, {comparison} its target.", cell(row), reading(row))
 }
 
@@ -91,8 +100,8 @@ pub fn losses(row: &Row) -> String {
     format!(
         "{} lost {} of its members (false negatives counted: {}).",
         cell(row),
-        rate(row.fnr),
-        exact_count(row.false_negatives)
+        rate(row.counted.fnr),
+        exact_count(row.counted.false_negatives)
     )
 }
 
@@ -104,8 +113,8 @@ fn times(row: &Row, reference: f64) -> String {
 pub fn tally(rows: &[&Row]) -> String {
     use Verdict::*;
     list([Matches, Worse, Better, Inconclusive, Broken].into_iter().filter_map(|verdict| {
-        let n = rows.iter().filter(|row| row.verdict == verdict).count();
-        let word = if verdict == Matches && n > 1 { "match" } else { verdict.name() };
+        let n = rows.iter().filter(|row| row.judged.verdict == verdict).count();
+        let word = if verdict == Matches && n > 1 { "match" } else { verdict.into() };
         (n > 0).then(|| format!("{} {word}", exact_count(n as u64)))
     }))
 }

@@ -1,18 +1,25 @@
 //! The parts that accuracy and speed reports have in common.
 
-use bloomlab_results::Run;
+use bloomlab_results::{Machine, Run, RunKind, group_by};
 
 use crate::command;
 use crate::document::{Block, Document, Span, Tone, led_by};
 use crate::findings::{Conclusions, Finding};
 use crate::format::exact_count;
-use crate::group::group_by;
 use crate::prose::{self, sentence};
 
 /// The heading of a run's report.
 pub fn title(run: &Run) -> String {
     let names = [&run.experiment.title, &run.experiment.name];
     names.into_iter().find(|name| !name.trim().is_empty()).map_or("Results".into(), String::clone)
+}
+
+/// Where a run's timings were taken, if it is one of timings.
+pub fn machine(run: &Run) -> Option<&Machine> {
+    match &run.kind {
+        RunKind::Speed { machine } => Some(machine),
+        RunKind::Accuracy => None,
+    }
 }
 
 /// What a reader must know before trusting a run: each as a label and an explanation.
@@ -26,7 +33,7 @@ pub fn warnings(run: &Run) -> Vec<(String, String)> {
         let why = format!("The findings cover only this shard's part of the plan of {plan}. Join the shards with bloomlab merge.");
         (format!("Partial results: shard {} of {}", shard.index, shard.count), why)
     });
-    let noise = run.machine.as_ref().and_then(|machine| machine.noise.as_deref());
+    let noise = machine(run).and_then(|machine| machine.noise.as_deref());
     let noise = noise.map(|why| ("Noisy machine".into(), sentence(why)));
     [quick, shard, noise].into_iter().flatten().collect()
 }
@@ -75,7 +82,8 @@ pub fn closing(page: &mut Document, run: &Run, method: Vec<Vec<Span>>) {
 
     let backends = run.backends.iter().map(|note| {
         let matches = note.matches.as_ref().map(|version| format!("Matches {version}"));
-        let parts = [Some(&note.about), matches.as_ref(), note.caveat.as_ref()];
+        let assumes = note.assumes.as_ref().map(|what| format!("Assumes {what}"));
+        let parts = [Some(&note.about), matches.as_ref(), assumes.as_ref()];
         let parts: Vec<_> = parts.into_iter().flatten().map(|part| sentence(part)).collect();
         led_by(format!("{}:", note.name), parts.join(" "))
     });

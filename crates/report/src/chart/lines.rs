@@ -8,7 +8,7 @@ use super::style::{NEUTRAL, Style};
 use super::{
     Body, Chart, Curve, Gallery, Lines, MAX_SERIES, Panel, Plot, Scale, Spacing, Stroke, Unit,
 };
-use crate::facet::{self, Facet, split};
+use crate::axes::{self, split};
 use crate::group::{extent, select};
 use crate::prose;
 
@@ -18,7 +18,7 @@ pub struct Horizontal {
     /// Its name inside a sentence.
     name: &'static str,
     /// The settings that it shows.
-    facets: Vec<Facet>,
+    settings: Vec<Axis>,
     position: fn(&Row) -> f64,
 }
 
@@ -26,32 +26,41 @@ impl Horizontal {
     /// The axis, unless it is one of names.
     pub fn of(axis: Axis, rows: &[&Row]) -> Option<Self> {
         let (title, name, unit, position): (_, _, _, fn(&Row) -> f64) = match axis {
-            Axis::Label | Axis::Backend | Axis::Hash | Axis::Keys => return None,
-            Axis::N => ("Keys inserted, n", "the number of keys", Unit::Count, |row| row.n as f64),
+            Axis::N => {
+                ("Keys inserted, n", "the number of keys", Unit::Count, |row| row.asked.n as f64)
+            }
             Axis::M => ("Bits of memory, m", "memory", Unit::Count, |row| {
-                as_built(row.m as f64, row.asked_m.map(|m| m as f64))
+                as_built(row.built.m as f64, row.asked.m.map(|m| m as f64))
             }),
             Axis::BitsPerKey => ("Bits per key", "bits per key", Unit::Number, |row| {
-                as_built(row.bits_per_key, row.asked_bits_per_key)
+                as_built(row.built.bits_per_key, row.asked.bits_per_key)
             }),
             Axis::Fpr => ("Rate asked for", "the target", Unit::Rate, |row| {
-                row.target_fpr.unwrap_or(f64::NAN)
+                row.asked.fpr.unwrap_or(f64::NAN)
             }),
-            Axis::K => ("Probes per key, k", "k", Unit::Count, |row| row.k.into()),
-            Axis::Load => ("Keys inserted / keys planned", "load", Unit::Times, facet::load),
-            Axis::Delete => {
-                ("Keys deleted", "deletions", Unit::Count, |row| row.deleted.unwrap_or(0) as f64)
+            Axis::K => ("Probes per key, k", "k", Unit::Count, |row| {
+                row.built.k.map_or(f64::NAN, f64::from)
+            }),
+            Axis::Load => ("Keys inserted / keys planned", "load", Unit::Times, axes::load),
+            Axis::Delete => ("Keys deleted", "deletions", Unit::Count, |row| {
+                row.asked.delete.unwrap_or(0) as f64
+            }),
+            Axis::DeleteAbsent => {
+                ("Non-members deleted", "deletions of non-members", Unit::Count, |row| {
+                    row.asked.delete_absent.unwrap_or(0) as f64
+                })
             }
+            _ => return None,
         };
-        let facets = match axis {
-            Axis::M | Axis::BitsPerKey => Facet::SIZES.to_vec(),
-            _ => vec![Facet::of(axis)],
+        let settings = match axis {
+            Axis::M | Axis::BitsPerKey => axes::SIZES.to_vec(),
+            _ => vec![axes::behind(axis)],
         };
         let (low, high) = extent(rows.iter().map(|row| position(row))).unwrap_or_default();
         let widest_linear = if matches!(axis, Axis::K | Axis::BitsPerKey) { 64.0 } else { 10.0 };
         let spacing =
             if low > 0.0 && high > widest_linear * low { Spacing::Log } else { Spacing::Linear };
-        Some(Self { scale: Scale::new(title, spacing, unit), name, facets, position })
+        Some(Self { scale: Scale::new(title, spacing, unit), name, settings, position })
     }
 }
 
@@ -70,7 +79,8 @@ pub fn add(
 ) {
     let measures = Measure::of(spec.kind);
     let has_place = |row: &Row| {
-        (x.position)(row).is_finite() && (measures[0] == Measure::Lost || row.model != "exact-set")
+        (x.position)(row).is_finite()
+            && (measures[0] == Measure::Lost || row.theory.model != "exact-set")
     };
     let unplaced = select(rows, |row| !has_place(row));
     if !unplaced.is_empty() {
@@ -82,15 +92,15 @@ pub fn add(
         ));
     }
     if spec.kind == ChartKind::BestK {
-        x.facets.push(Facet::K);
+        x.settings.push(Axis::K);
     }
     let mut rows = select(rows, has_place);
-    let arrangement = Arrangement::new(spec, &x.facets, &rows);
+    let arrangement = Arrangement::new(spec, &x.settings, &rows);
     let with_bound = with_bound
-        && x.facets.contains(&Facet::BitsPerKey)
+        && x.settings.contains(&Axis::BitsPerKey)
         && x.scale.unit == Unit::Number
         && measures[0] == Measure::Rate;
-    let lines = split(&rows, &Facet::except(&x.facets));
+    let lines = split(&rows, &axes::except(&x.settings));
     rows = lines
         .into_iter()
         .flat_map(|mut line| {
@@ -125,12 +135,6 @@ fn chart(
     series
         .iter_mut()
         .for_each(|line| line.sort_by(|a, b| (x.position)(a).total_cmp(&(x.position)(b))));
-    let by_backend = arrangement.series.is_empty()
-        || (arrangement.series.contains(&Facet::Backend)
-            && split(rows, &[Facet::Backend]).len() == series.len());
-    let style = |index, row: &Row| {
-        if by_backend { Style::of_backend(&row.backend) } else { Style::numbered(index) }
-    };
 
     let marks_k = measures.contains(&Measure::BestK);
     let groups = split(rows, &arrangement.panels);
@@ -138,16 +142,16 @@ fn chart(
         let mut plots: Vec<Plot> = measures.iter().map(|_| Plot::default()).collect();
         for (index, line) in series.iter().enumerate() {
             let here = select(line, |row| {
-                arrangement.panels.iter().all(|facet| facet.value(row) == facet.value(first))
+                arrangement.panels.iter().all(|&axis| row.asked.get(axis) == first.asked.get(axis))
             });
             let placed: Vec<_> = here.into_iter().map(|row| ((x.position)(row), row)).collect();
-            let Some(&(_, row)) = placed.first() else { continue };
             for (plot, measure) in plots.iter_mut().zip(measures) {
                 // Beside the bound, a textbook line for each layout's k would only be clutter.
-                let mut part = measure.plot(&placed, style(index, row), !with_bound && !marks_k);
+                let mut part =
+                    measure.plot(&placed, Style::numbered(index), !with_bound && !marks_k);
                 if marks_k && *measure == Measure::Rate {
                     for (point, (_, row)) in part.points.iter_mut().zip(&placed) {
-                        point.note = Some(format!("k={}", row.k));
+                        point.note = row.built.k.map(|k| format!("k={k}"));
                     }
                 }
                 plot.curves.extend(part.curves);
@@ -165,7 +169,7 @@ fn chart(
     let legend = series
         .iter()
         .enumerate()
-        .map(|(index, line)| (name(line[0], &arrangement.series), style(index, line[0])));
+        .map(|(index, line)| (name(line[0], &arrangement.series), Style::numbered(index)));
     Lines {
         x: x.scale,
         y: measures.iter().map(|measure| measure.scale()).collect(),
@@ -177,8 +181,8 @@ fn chart(
 }
 
 /// The name of a series or panel. A row can lack the very setting that tells them apart.
-pub fn name(row: &Row, facets: &[Facet]) -> String {
-    match facet::describe(row, facets) {
+pub fn name(row: &Row, settings: &[Axis]) -> String {
+    match axes::describe(row, settings) {
         name if name.is_empty() => "default".into(),
         name => name,
     }

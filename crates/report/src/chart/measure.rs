@@ -23,12 +23,12 @@ pub enum Measure {
 /// A line to draw with a measure: its meaning, its pattern and its value at a row.
 type Formula = (&'static str, Stroke, fn(&Row) -> Option<f64>);
 
-const THEORY: Formula = ("theory", Stroke::Solid, |row| Some(row.theory_fpr));
-const TEXTBOOK: Formula = ("textbook formula", Stroke::Dashed, |row| row.textbook_fpr);
+const THEORY: Formula = ("theory", Stroke::Solid, |row| Some(row.theory.fpr));
+const TEXTBOOK: Formula = ("textbook formula", Stroke::Dashed, |row| row.theory.textbook_fpr);
 const NARROW_HASH: Formula =
-    ("theory with hash collisions", Stroke::Dashed, |row| row.narrow_hash_fpr);
-const TARGET: Formula = ("target", Stroke::Dotted, |row| row.target_fpr);
-const LOST: Formula = ("theory", Stroke::Solid, |row| row.theory_fnr);
+    ("theory with hash collisions", Stroke::Dashed, |row| row.theory.narrow_hash_fpr);
+const TARGET: Formula = ("target", Stroke::Dotted, |row| row.asked.fpr);
+const LOST: Formula = ("theory", Stroke::Solid, |row| row.theory.fnr);
 const RULE_OF_THUMB: Formula = ("(m/n)·ln 2", Stroke::Dotted, |row| Some(rule_of_thumb_k(row)));
 
 impl Measure {
@@ -60,13 +60,13 @@ impl Measure {
     pub fn plot(self, series: &[(f64, &Row)], style: Style, with_textbook: bool) -> Plot {
         let departs = |formula: &Formula| {
             let apart = |row: &Row| {
-                formula.2(row).is_some_and(|p| (p / row.theory_fpr).ln().abs() > TOLERANCE)
+                formula.2(row).is_some_and(|p| (p / row.theory.fpr).ln().abs() > TOLERANCE)
             };
             series.iter().any(|(_, row)| apart(row))
         };
         // A blocked layout is not meant to follow the textbook, so the gap is no news as a ratio.
         let textbook = with_textbook
-            && (self == Self::Rate || series.iter().all(|(_, row)| row.model == "exact"));
+            && (self == Self::Rate || series.iter().all(|(_, row)| row.theory.model == "exact"));
         // Both are dashed, and the hash's floor is the one that explains the points.
         let second =
             [Some(NARROW_HASH), textbook.then_some(TEXTBOOK)].into_iter().flatten().find(departs);
@@ -100,20 +100,21 @@ impl Measure {
     /// What rates are divided by.
     fn reference(self, row: &Row) -> f64 {
         match self {
-            Self::OverTheory => row.theory_fpr,
-            Self::OverTarget => row.target_fpr.unwrap_or(f64::NAN),
+            Self::OverTheory => row.theory.fpr,
+            Self::OverTarget => row.asked.fpr.unwrap_or(f64::NAN),
             _ => 1.0,
         }
     }
 
     fn point(self, x: f64, row: &Row, style: Style) -> Option<Point> {
         let undecided = match self {
-            Self::Lost => return Some(Point::new(x, row.fnr, style)),
-            Self::BestK => return Some(Point::new(x, row.k.into(), style)),
-            Self::OverTarget => row.target_met == Some(TargetMet::Unknown),
+            Self::Lost => return Some(Point::new(x, row.counted.fnr, style)),
+            Self::BestK => return row.built.k.map(|k| Point::new(x, k.into(), style)),
+            Self::OverTarget => row.judged.target_met == Some(TargetMet::Unknown),
             Self::Rate | Self::OverTheory => is_undecided(row),
         };
-        let [y, low, high] = [row.fpr, row.fpr_low, row.fpr_high].map(|p| p / self.reference(row));
+        let [y, low, high] = [row.counted.fpr, row.judged.fpr_low, row.judged.fpr_high]
+            .map(|p| p / self.reference(row));
         let point = Point { broken: is_broken(row), ..Point::new(x, y, style) };
         if is_upper_bound(row) {
             let useful = self != Self::OverTheory || high < USELESS_BOUND;

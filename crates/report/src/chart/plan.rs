@@ -3,7 +3,7 @@
 use bloomlab_results::{Analysis, Axis, ChartKind, ChartSpec, Experiment, Row};
 
 use super::{Gallery, forest, heat_map, lines};
-use crate::facet::{Facet, split};
+use crate::axes::{self, split};
 use crate::findings::{best_k_by_theory, is_broken};
 use crate::group::{distinct, select};
 
@@ -17,18 +17,18 @@ pub fn for_rows(experiment: &Experiment, rows: &[&Row]) -> Gallery {
     let with_bound = experiment.analysis.contains(&Analysis::Layouts);
     for spec in &specs {
         let mut rows = select(rows, |row| {
-            (spec.label.is_none() || row.label == spec.label)
-                && (spec.kind != ChartKind::Target || row.target_fpr.is_some())
+            (spec.label.is_none() || row.asked.label == spec.label)
+                && (spec.kind != ChartKind::Target || row.asked.fpr.is_some())
         });
         if spec.kind == ChartKind::BestK {
-            let sweeps = split(&rows, &Facet::except(&[Facet::K]));
+            let sweeps = split(&rows, &axes::except(&[Axis::K]));
             rows = sweeps.iter().filter_map(|sweep| best_k_by_theory(sweep)).collect();
         }
         match spec.x.unwrap_or_else(|| horizontal_axis(spec, &rows)) {
             x if spec.kind == ChartKind::HeatMap => heat_map::add(&mut gallery, spec, x, &rows),
             x => match lines::Horizontal::of(x, &rows) {
                 Some(x) => lines::add(&mut gallery, spec, x, with_bound, &rows),
-                None => forest::add(&mut gallery, spec, Facet::of(x), &rows),
+                None => forest::add(&mut gallery, spec, axes::behind(x), &rows),
             },
         }
     }
@@ -50,15 +50,15 @@ fn inferred(experiment: &Experiment, rows: &[&Row]) -> Vec<ChartSpec> {
     }
     if specs.is_empty() {
         let is_table = swept_axis(rows, |_| true).is_none()
-            && [Facet::Hash, Facet::Keys]
+            && [Axis::Hash, Axis::Keys]
                 .iter()
-                .all(|facet| !facet.follows(&[Facet::Backend], rows));
+                .all(|&axis| !axes::follows(axis, &[Axis::Backend], rows));
         specs = per_sweep(spec(if is_table { HeatMap } else { Rate }, None, None), rows);
-        if rows.iter().any(|row| row.target_fpr.is_some() && row.capacity.is_none()) {
+        if rows.iter().any(|row| row.asked.fpr.is_some() && row.asked.capacity.is_none()) {
             specs.push(spec(Target, None, None));
         }
     }
-    if rows.iter().any(|row| is_broken(row) || row.deleted.is_some()) {
+    if rows.iter().any(|row| is_broken(row) || row.asked.delete.is_some()) {
         specs.insert(0, spec(FalseNegatives, None, None));
     }
     specs
@@ -66,16 +66,19 @@ fn inferred(experiment: &Experiment, rows: &[&Row]) -> Vec<ChartSpec> {
 
 /// One chart for each label if the labelled grids sweep different axes, or else one for all.
 fn per_sweep(spec: ChartSpec, rows: &[&Row]) -> Vec<ChartSpec> {
-    let grids = split(rows, &[Facet::Label]);
+    let grids = split(rows, &[Axis::Label]);
     let axes = distinct(grids.iter().map(|grid| swept_axis(grid, |_| true)));
     if axes.len() < 2
         || axes.contains(&None)
         || grids.len() > Gallery::MAX_CHARTS
-        || rows.iter().any(|row| row.label.is_none())
+        || rows.iter().any(|row| row.asked.label.is_none())
     {
         return vec![spec];
     }
-    grids.iter().map(|grid| ChartSpec { label: grid[0].label.clone(), ..spec.clone() }).collect()
+    grids
+        .iter()
+        .map(|grid| ChartSpec { label: grid[0].asked.label.clone(), ..spec.clone() })
+        .collect()
 }
 
 fn horizontal_axis(spec: &ChartSpec, rows: &[&Row]) -> Axis {
@@ -94,11 +97,11 @@ fn horizontal_axis(spec: &ChartSpec, rows: &[&Row]) -> Axis {
 
 /// The numeric axis that gives the longest lines, if they have two points or more on average.
 fn swept_axis(rows: &[&Row], allowed: impl Fn(Axis) -> bool) -> Option<Axis> {
-    let n = if rows.iter().all(|row| row.capacity.is_some()) { Axis::Load } else { Axis::N };
-    let lines = |axis| split(rows, &Facet::except(&[Facet::of(axis)])).len();
+    let n = if rows.iter().all(|row| row.asked.capacity.is_some()) { Axis::Load } else { Axis::N };
+    let lines = |axis| split(rows, &axes::except(&[axes::behind(axis)])).len();
     [Axis::Delete, n, Axis::BitsPerKey, Axis::M, Axis::K, Axis::Fpr]
         .into_iter()
-        .filter(|&axis| allowed(axis) && Facet::of(axis).varies(rows))
+        .filter(|&axis| allowed(axis) && axes::varies(axes::behind(axis), rows))
         .map(|axis| (axis, lines(axis)))
         .filter(|&(_, lines)| 2 * lines <= rows.len())
         .min_by_key(|&(_, lines)| lines)

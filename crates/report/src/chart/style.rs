@@ -1,8 +1,6 @@
-//! One colour and one marker for each backend, the same in every chart.
+//! One colour and one marker for each series.
 //!
-//! The colours come from the colour-blind-safe sets of Okabe and Ito and of Paul Tol. There are
-//! more backends than safe colours, so those that share a colour differ in shape, and are ones
-//! that seldom share a chart.
+//! The colours come from the colour-blind-safe sets of Okabe and Ito and of Paul Tol.
 
 /// A colour as `0xRRGGBB`.
 pub type Colour = u32;
@@ -48,50 +46,11 @@ pub struct Style {
     pub shape: Shape,
 }
 
-const BACKENDS: [(&str, Colour, Shape); 26] = [
-    ("independent", BLACK, Circle),
-    ("seeded-string", VERMILION, Triangle),
-    ("masked-multiply", PINK, Diamond),
-    ("double-hashing", ORANGE, Square),
-    ("simd-blocked", BLUE, Pentagon),
-    ("standard", GREEN, Circle),
-    ("enhanced-double", WINE, Diamond),
-    ("partitioned", OLIVE, Triangle),
-    ("cache-blocked", SKY, Square),
-    ("register-blocked", PURPLE, RightTriangle),
-    ("counting", INDIGO, Square),
-    ("fuse8", VERMILION, Star),
-    ("fuse16", INDIGO, Star),
-    ("bitmap", SKY, Diamond),
-    ("tutorial-bitmap", WINE, Square),
-    ("tutorial-int", OLIVE, Pentagon),
-    ("guava", GREEN, Square),
-    ("spark", ORANGE, Triangle),
-    ("spark-v1", VERMILION, Diamond),
-    ("parquet", BLUE, Circle),
-    ("parquet-arrow", SKY, Pentagon),
-    ("leveldb", OLIVE, Diamond),
-    ("rocksdb", INDIGO, Triangle),
-    ("rocksdb-legacy", PINK, RightTriangle),
-    ("redis", WINE, Circle),
-    ("exec", FOREST, Star),
-];
-
 impl Style {
-    /// A backend's style. Users' backends get a shape of their own, and a colour by their name.
-    pub fn of_backend(name: &str) -> Self {
-        match BACKENDS.iter().find(|(known, ..)| *known == name) {
-            Some(&(_, colour, shape)) => Self { colour, shape },
-            None => {
-                let sum: usize = name.bytes().map(usize::from).sum();
-                Self { colour: COLOURS[sum % COLOURS.len()], shape: LeftTriangle }
-            }
-        }
-    }
-
-    /// The style of the series at `index`, where series are not backends.
+    /// The style of the series at `index`.
     pub fn numbered(index: usize) -> Self {
-        let shapes = [Circle, Square, Diamond, Triangle, Pentagon, RightTriangle, Star];
+        let shapes =
+            [Circle, Square, Diamond, Triangle, Pentagon, RightTriangle, Star, LeftTriangle];
         Self { colour: COLOURS[index % COLOURS.len()], shape: shapes[index % shapes.len()] }
     }
 }

@@ -8,7 +8,8 @@ use super::marks::{self, Direction, RADIUS};
 use super::{legend, ticks};
 use crate::chart::style::{Colour, NEUTRAL};
 use crate::chart::{Lines, Panel, Plot, Point, Stroke};
-use crate::group::{distinct, group_by};
+use crate::group::distinct;
+use bloomlab_results::group_by;
 
 /// Room for the title and ticks of the vertical axes.
 const LEFT: f64 = 92.0;

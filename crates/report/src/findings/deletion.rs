@@ -1,27 +1,27 @@
 //! What deleting costs in false negatives.
 
-use bloomlab_results::Row;
+use bloomlab_results::{Axis, Row};
 
 use super::{Conclusions, evidence, is_broken, reservation, trusted, worst_failure};
-use crate::facet::{Facet, split};
+use crate::axes::split;
 use crate::format::{rate, setting};
 use crate::group::{highest, lowest, select};
 use crate::prose::{backends, counted};
 
 pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
-    let deleted = |row: &Row| row.deleted.unwrap_or(0);
+    let deleted = |row: &Row| row.asked.delete.unwrap_or(0);
     let after = select(rows, |row| deleted(row) > 0);
-    let (lossy, intact): (Vec<_>, Vec<_>) = split(&after, &[Facet::Backend])
+    let (lossy, intact): (Vec<_>, Vec<_>) = split(&after, &[Axis::Backend])
         .into_iter()
         .partition(|cells| cells.iter().any(|row| is_broken(row)));
     let loss = |row: &Row| {
         let theory =
-            row.theory_fnr.map(|share| format!(" (theory: {})", rate(share))).unwrap_or_default();
+            row.theory.fnr.map(|share| format!(" (theory: {})", rate(share))).unwrap_or_default();
         format!(
             "deleting {} of {} keys lost {} of the rest{theory}",
             setting(deleted(row)),
-            setting(row.n),
-            rate(row.fnr)
+            setting(row.asked.n),
+            rate(row.counted.fnr)
         )
     };
     for cells in &lossy {
@@ -37,7 +37,7 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
             format!("Even {}. ", loss(mildest))
         };
         out.find(
-            format!("In {}, {}.", worst.backend, loss(worst)),
+            format!("In {}, {}.", worst.asked.backend, loss(worst)),
             format!("{onset}{}", evidence(worst)),
         );
     }
@@ -46,9 +46,9 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
         out.find(
             format!(
                 "{} lost no members, with up to {} of {} keys deleted.",
-                most.backend,
+                most.asked.backend,
                 setting(deleted(most)),
-                setting(most.n)
+                setting(most.asked.n)
             ),
             format!(
                 "That covers {} with deletions. {}",

@@ -1,14 +1,14 @@
 //! The findings that every report has, gravest first.
 
-use bloomlab_results::{Diagnosis, Row, TOLERANCE, TargetMet, Verdict};
+use bloomlab_results::{Axis, Diagnosis, Row, TOLERANCE, TargetMet, Verdict, group_by};
 
 use super::{
     Conclusions, Finding, evidence, is_broken, is_undecided, matches, meets_target, misses_target,
     queries, worst_failure, worst_miss,
 };
-use crate::facet::{Facet, split};
+use crate::axes::split;
 use crate::format::{self, rate};
-use crate::group::{extent, group_by, highest, select};
+use crate::group::{extent, highest, select};
 use crate::prose::{self, backends, counted, sentence, share};
 
 pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
@@ -21,7 +21,7 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
     verdicts(rows, out);
     beyond_tolerance(rows, Verdict::Better, out);
     undecided(rows, out);
-    let fixed = select(rows, |row| row.these_keys_only);
+    let fixed = select(rows, |row| row.judged.these_keys_only);
     if !fixed.is_empty() {
         out.find(
             format!(
@@ -49,9 +49,10 @@ fn broken(rows: &[&Row], out: &mut Conclusions) {
     let Some(worst) = worst_failure(&broken) else {
         return;
     };
-    let losses = split(&broken, &[Facet::Backend]).into_iter().filter_map(|group| {
+    let losses = split(&broken, &[Axis::Backend]).into_iter().filter_map(|group| {
         let up_to = if group.len() > 1 { "up to " } else { "" };
-        worst_failure(&group).map(|row| format!("{up_to}{} for {}", rate(row.fnr), row.backend))
+        worst_failure(&group)
+            .map(|row| format!("{up_to}{} for {}", rate(row.counted.fnr), row.asked.backend))
     });
     let claim = format!(
         "Members were lost (false negatives) in {}.",
@@ -62,16 +63,17 @@ fn broken(rows: &[&Row], out: &mut Conclusions) {
 }
 
 fn beyond_tolerance(rows: &[&Row], verdict: Verdict, out: &mut Conclusions) {
-    let cells = select(rows, |row| row.verdict == verdict);
-    let furthest =
-        worst_failure(&cells).or_else(|| highest(&cells, |row| row.theory_fpr / row.fpr_high));
+    let cells = select(rows, |row| row.judged.verdict == verdict);
+    let furthest = worst_failure(&cells)
+        .or_else(|| highest(&cells, |row| row.theory.fpr / row.judged.fpr_high));
     let Some(furthest) = furthest else { return };
     let claim = format!(
         "The rate is {} than theory in {}.",
-        verdict.name(),
+        verdict,
         share(cells.len(), rows.len(), "cell")
     );
-    let mut support = format!("Affected: {}.", by_backend(rows, |row| row.verdict == verdict));
+    let mut support =
+        format!("Affected: {}.", by_backend(rows, |row| row.judged.verdict == verdict));
     if verdict == Verdict::Better {
         support += " Ideal hashing would not do this, so do not count on it with other keys.";
     }
@@ -80,16 +82,16 @@ fn beyond_tolerance(rows: &[&Row], verdict: Verdict, out: &mut Conclusions) {
 
 /// "a (3 of 8 cells) and b (all 8 cells)".
 fn by_backend(rows: &[&Row], affected: impl Fn(&Row) -> bool) -> String {
-    prose::list(split(rows, &[Facet::Backend]).iter().filter_map(|group| {
+    prose::list(split(rows, &[Axis::Backend]).iter().filter_map(|group| {
         let n = select(group, &affected).len();
-        (n > 0).then(|| format!("{} ({})", group[0].backend, share(n, group.len(), "cell")))
+        (n > 0).then(|| format!("{} ({})", group[0].asked.backend, share(n, group.len(), "cell")))
     }))
 }
 
 fn targets(rows: &[&Row], out: &mut Conclusions) {
-    let judged = select(rows, |row| row.target_met.is_some());
+    let judged = select(rows, |row| row.judged.target_met.is_some());
     let (met, missed) = (select(&judged, meets_target), select(&judged, misses_target));
-    let open = select(&judged, |row| row.target_met == Some(TargetMet::Unknown)).len();
+    let open = select(&judged, |row| row.judged.target_met == Some(TargetMet::Unknown)).len();
     let open = match open {
         0 => String::new(),
         n => format!(" It is undecided in {}.", counted(n, "cell")),
@@ -107,7 +109,8 @@ fn targets(rows: &[&Row], out: &mut Conclusions) {
             );
         }
         find_once(out, claim, support, "The widest proven miss", prose::against_target(worst));
-    } else if let Some(closest) = highest(&met, |row| row.fpr_high / row.target_fpr.unwrap_or(1.0))
+    } else if let Some(closest) =
+        highest(&met, |row| row.judged.fpr_high / row.asked.fpr.unwrap_or(1.0))
     {
         let claim = format!(
             "The rate asked for is met, to within {}, in {} with a target.",
@@ -145,7 +148,7 @@ fn verdicts(rows: &[&Row], out: &mut Conclusions) {
     let mut support = Vec::new();
     if matching.len() < rows.len() {
         support.push(format!("Verdicts: {}.", prose::tally(rows)));
-        let groups = split(rows, &[Facet::Backend]);
+        let groups = split(rows, &[Axis::Backend]);
         let clean: Vec<_> = groups
             .iter()
             .filter(|group| group.iter().all(|row| matches(row)))
@@ -157,8 +160,8 @@ fn verdicts(rows: &[&Row], out: &mut Conclusions) {
     }
     let ends = matching
         .iter()
-        .filter(|row| row.theory_fpr > 0.0)
-        .flat_map(|row| [row.fpr_low, row.fpr_high].map(|p| p / row.theory_fpr));
+        .filter(|row| row.theory.fpr > 0.0)
+        .flat_map(|row| [row.judged.fpr_low, row.judged.fpr_high].map(|p| p / row.theory.fpr));
     support.push(match extent(ends) {
         Some((low, high)) => format!(
             "The 95% intervals of the matching cells span {} times theory.",
@@ -171,7 +174,7 @@ fn verdicts(rows: &[&Row], out: &mut Conclusions) {
 
 fn undecided(rows: &[&Row], out: &mut Conclusions) {
     let open = select(rows, is_undecided);
-    let Some(hardest) = highest(&open, |row| row.queries_needed.unwrap_or(0.0)) else {
+    let Some(hardest) = highest(&open, |row| row.judged.queries_needed.unwrap_or(0.0)) else {
         return;
     };
     let mut support = "That is neither a pass nor a failure.".to_string();
@@ -190,7 +193,7 @@ fn undecided(rows: &[&Row], out: &mut Conclusions) {
             rate(estimate)
         );
     }
-    if let Some(needed) = hardest.queries_needed {
+    if let Some(needed) = hardest.judged.queries_needed {
         support += &format!(" A verdict would take about {} queries.", queries(needed));
     }
     out.find(
@@ -202,19 +205,19 @@ fn undecided(rows: &[&Row], out: &mut Conclusions) {
 /// One entry for each diagnosed cell, with its evidence and remedy. Healthy cells come last.
 pub fn diagnoses(rows: &[&Row]) -> Vec<Finding> {
     let mut causes =
-        group_by(rows.iter().filter_map(|row| Some((row.diagnosis?, row))), |(cause, _)| {
-            cause.name()
+        group_by(rows.iter().filter_map(|row| Some((row.diagnosed.cause?, row))), |(cause, _)| {
+            *cause
         });
     causes.sort_by_key(|group| group[0].0 == Diagnosis::Healthy);
     let entry = |(cause, row): (Diagnosis, &&Row)| {
-        let parts = [("Evidence", &row.evidence), ("Remedy", &row.remedy)];
+        let parts = [("Evidence", &row.diagnosed.evidence), ("Remedy", &row.diagnosed.remedy)];
         let parts = parts.iter().filter_map(|(name, text)| {
             text.as_deref()
                 .filter(|text| !text.is_empty())
                 .map(|text| format!(" {name}: {}", sentence(text)))
         });
         Finding {
-            claim: format!("{}: {}.", row.backend, cause.name()),
+            claim: format!("{}: {}.", row.asked.backend, cause),
             support: evidence(row) + &parts.collect::<String>(),
         }
     };

@@ -1,15 +1,15 @@
 //! Which hashes are safe on which keys.
 
-use bloomlab_results::Row;
+use bloomlab_results::{Axis, Row};
 
 use super::{Conclusions, evidence, fails, matches, worst_failure};
-use crate::facet::{Facet, split};
+use crate::axes::split;
 use crate::group::{distinct, highest, select};
 use crate::prose::{self, backends, counted, list, share};
 
 pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
-    let rows = select(rows, |row| row.hash.is_some());
-    let hashes = split(&rows, &[Facet::Hash]);
+    let rows = select(rows, |row| row.asked.hash.is_some());
+    let hashes = split(&rows, &[Axis::Hash]);
     let (mut failing, rest): (Vec<_>, Vec<_>) =
         hashes.iter().cloned().partition(|cells| cells.iter().any(|row| fails(row)));
     let (safe, open): (Vec<_>, Vec<_>) =
@@ -25,7 +25,7 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
             format!("The worst case: {}", evidence(worst)),
         );
     }
-    if let Some(furthest) = highest(&safe.concat(), |row| row.fpr_high / row.theory_fpr) {
+    if let Some(furthest) = highest(&safe.concat(), |row| row.judged.fpr_high / row.theory.fpr) {
         out.find(
             format!("{} matched theory in every cell run: {}.", of_all(&safe), names(&safe)),
             format!("The highest against theory: {}", evidence(furthest)),
@@ -49,12 +49,19 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
         let failed = select(cells, fails);
         let Some(worst) = worst_failure(&failed) else { continue };
         let factor =
-            crate::format::multiple(worst, worst.theory_fpr).filter(|_| !super::is_broken(worst));
+            crate::format::multiple(worst, worst.theory.fpr).filter(|_| !super::is_broken(worst));
         let factor = factor.map(|x| {
-            format!(", reaching {x} times theory with {} on {} keys", worst.backend, worst.keys)
+            format!(
+                ", reaching {x} times theory with {} on {} keys",
+                worst.asked.backend, worst.asked.keys
+            )
         });
         out.find(
-            format!("{} fails on {} keys.", name(cells), list(failed.iter().map(|row| &row.keys))),
+            format!(
+                "{} fails on {} keys.",
+                name(cells),
+                list(failed.iter().map(|row| &row.asked.keys))
+            ),
             format!(
                 "It fails in {}{}. Layouts affected: {}.",
                 share(failed.len(), cells.len(), "cell"),
@@ -73,10 +80,12 @@ fn recommend(
     failing: &[Vec<&Row>],
     out: &mut Conclusions,
 ) {
-    let key_sets = |cells: &[&Row]| distinct(cells.iter().map(|row| &row.keys)).len();
+    let key_sets = |cells: &[&Row]| distinct(cells.iter().map(|row| &row.asked.keys)).len();
     let all = key_sets(rows);
-    let (narrow, wide): (Vec<_>, Vec<_>) =
-        safe.iter().cloned().partition(|cells| cells[0].hash_bits.is_some_and(|bits| bits < 64));
+    let (narrow, wide): (Vec<_>, Vec<_>) = safe
+        .iter()
+        .cloned()
+        .partition(|cells| cells[0].built.hash_bits.is_some_and(|bits| bits < 64));
     let (general, special): (Vec<_>, Vec<_>) =
         wide.into_iter().partition(|cells| key_sets(cells) == all);
     if !general.is_empty() {
@@ -112,7 +121,7 @@ fn recommend(
 }
 
 fn name<'a>(cells: &[&'a Row]) -> &'a str {
-    cells[0].hash.as_deref().unwrap_or_default()
+    cells[0].asked.hash.as_deref().unwrap_or_default()
 }
 
 fn names(hashes: &[Vec<&Row>]) -> String {

@@ -1,10 +1,10 @@
 //! What each layout pays in memory for a rate.
 
-use bloomlab_results::Row;
+use bloomlab_results::{Axis, Row};
 
 use super::{Conclusions, MAX_FINDINGS, evidence, matches, reservation, trusted};
+use crate::axes::{self, split};
 use crate::document::{Cell, Table};
-use crate::facet::{self, Facet, split};
 use crate::format::{number, rate, ratio, round_rate};
 use crate::group::lowest;
 use crate::prose::{self, list};
@@ -28,10 +28,13 @@ impl Layout<'_> {
         let pair = self
             .rows
             .windows(2)
-            .find(|pair| pair[0].theory_fpr > target && pair[1].theory_fpr <= target)?;
+            .find(|pair| pair[0].theory.fpr > target && pair[1].theory.fpr <= target)?;
         let share =
-            (pair[0].theory_fpr / target).ln() / (pair[0].theory_fpr / pair[1].theory_fpr).ln();
-        Some(pair[0].bits_per_key + share * (pair[1].bits_per_key - pair[0].bits_per_key))
+            (pair[0].theory.fpr / target).ln() / (pair[0].theory.fpr / pair[1].theory.fpr).ln();
+        Some(
+            pair[0].built.bits_per_key
+                + share * (pair[1].built.bits_per_key - pair[0].built.bits_per_key),
+        )
     }
 }
 
@@ -39,15 +42,15 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
     // What a layout needs by a formula that it does not follow is of no use to anyone.
     let trusted = trusted(rows);
     let (fixed, sized): (Vec<&Row>, Vec<&Row>) =
-        trusted.iter().partition(|row| row.model == "fingerprint");
-    let settings = Facet::except(&Facet::SIZES);
-    let mut naming = facet::telling(&sized, &settings);
-    naming.retain(|&facet| facet != Facet::Backend);
-    naming.insert(0, Facet::Backend);
+        trusted.iter().partition(|row| row.theory.model == "fingerprint");
+    let settings = axes::except(&axes::SIZES);
+    let mut naming = axes::telling(&sized, &settings);
+    naming.retain(|&axis| axis != Axis::Backend);
+    naming.insert(0, Axis::Backend);
     let layouts: Vec<Layout> = (split(&sized, &settings).into_iter())
         .map(|mut rows| {
-            rows.sort_by(|a, b| a.bits_per_key.total_cmp(&b.bits_per_key));
-            Layout { name: facet::describe(rows[0], &naming), rows }
+            rows.sort_by(|a, b| a.built.bits_per_key.total_cmp(&b.built.bits_per_key));
+            Layout { name: axes::describe(rows[0], &naming), rows }
         })
         .collect();
 
@@ -58,24 +61,24 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
         out.tables.push(table(&layouts));
     }
     let mut smaller = Vec::new();
-    for group in split(&fixed, &[Facet::Backend]).into_iter().take(MAX_FINDINGS) {
+    for group in split(&fixed, &[Axis::Backend]).into_iter().take(MAX_FINDINGS) {
         let Some(row) = group.into_iter().find(|row| matches(row)) else { continue };
         let mut support = evidence(row);
-        if let Some(&(layout, bits)) = ranking(&layouts, row.theory_fpr).first() {
+        if let Some(&(layout, bits)) = ranking(&layouts, row.theory.fpr).first() {
             support += &format!(
                 " For that rate, {} needs about {} bits per key by theory.",
                 layout.name,
                 ratio(bits)
             );
-            smaller.extend((row.bits_per_key * TIE < bits).then_some(&row.backend));
+            smaller.extend((row.built.bits_per_key * TIE < bits).then_some(&row.asked.backend));
         }
-        let overhead = ratio(row.bits_per_key / -row.theory_fpr.log2());
+        let overhead = ratio(row.built.bits_per_key / -row.theory.fpr.log2());
         out.find(
             format!(
                 "{} takes {} bits per key for {}, which is {overhead} times the bound.",
-                row.backend,
-                ratio(row.bits_per_key),
-                rate(row.theory_fpr)
+                row.asked.backend,
+                ratio(row.built.bits_per_key),
+                rate(row.theory.fpr)
             ),
             support,
         );
@@ -99,7 +102,7 @@ fn compare(target: f64, ranked: &[(&Layout, f64)], out: &mut Conclusions) {
         ranked.split_at(ranked.partition_point(|&(_, bits)| bits <= least * TIE).max(1));
     let (names, goal) = (list(tied.iter().map(|(layout, _)| &layout.name)), round_rate(target));
     let nearest =
-        lowest(&winner.rows, |row| (row.theory_fpr / target).ln().abs()).unwrap_or(winner.rows[0]);
+        lowest(&winner.rows, |row| (row.theory.fpr / target).ln().abs()).unwrap_or(winner.rows[0]);
     out.find(
         format!("By theory, the smallest sound Bloom filter here for a rate of {goal} takes about {} bits per key ({names}).", ratio(least)),
         format!("No filter can do with less than {}. At the nearest size run, {}", ratio(-target.log2()), evidence(nearest)),

@@ -15,13 +15,13 @@ mod promises;
 mod small_filters;
 mod variants;
 
-use bloomlab_results::{Analysis, Row, Run, TargetMet, Verdict};
+use bloomlab_results::{Analysis, Axis, ChartKind, Row, Run, TargetMet, Verdict};
 
 pub use best_k::{best_k_by_theory, rule_of_thumb_k};
 pub use general::diagnoses;
 
+use crate::axes::split;
 use crate::document::Table;
-use crate::facet::{Facet, split};
 use crate::format;
 use crate::group::{highest, select};
 use crate::prose;
@@ -33,6 +33,30 @@ const MAX_FINDINGS: usize = 14;
 pub struct Finding {
     pub claim: String,
     pub support: String,
+}
+
+/// What a report's first chart must show.
+pub struct Headline<'a> {
+    /// The claim, in under 100 characters where the names allow, to be the chart's title.
+    pub title: String,
+    /// The rows behind it: those that it is about, and those that they are compared with.
+    pub rows: Vec<&'a Row>,
+    /// What it is about: the rate, the rate against its target, or members lost.
+    pub kind: ChartKind,
+    /// The setting that it compares, if there is one.
+    pub compares: Option<Axis>,
+}
+
+/// The claim of the first chart, unless there are no rows.
+#[expect(dead_code, reason = "the first chart does not state a claim yet")]
+pub fn headline<'a>(run: &Run, rows: &[&'a Row]) -> Option<Headline<'a>> {
+    let title = conclude(run, rows).findings.into_iter().next()?.claim;
+    (!rows.is_empty()).then(|| Headline {
+        title,
+        rows: rows.to_vec(),
+        kind: ChartKind::Rate,
+        compares: None,
+    })
 }
 
 /// All that a report concludes. The first finding is its headline.
@@ -87,24 +111,26 @@ pub fn conclude(run: &Run, rows: &[&Row]) -> Conclusions {
 
 /// Whether the cell is shown to be worse than its formula, or lost members.
 pub fn fails(row: &Row) -> bool {
-    row.verdict == Verdict::Worse || is_broken(row)
+    row.judged.verdict == Verdict::Worse || is_broken(row)
 }
 
 /// Whether the cell lost members, whatever its verdict says.
 pub fn is_broken(row: &Row) -> bool {
-    row.verdict == Verdict::Broken || row.false_negatives > 0
+    row.judged.verdict == Verdict::Broken || row.counted.false_negatives > 0
 }
 
 /// Whether the interval is too wide for a verdict.
 pub fn is_undecided(row: &Row) -> bool {
-    row.verdict == Verdict::Inconclusive
+    row.judged.verdict == Verdict::Inconclusive
 }
 
 /// The rate estimated from the bits set, where hits were too few to settle the verdict.
 pub fn fill_estimate(row: &Row) -> Option<f64> {
     // With more hits, the measurement says more than an estimate that is blind to the queries.
     const FEW_HITS: u64 = 1000;
-    row.fill_fpr.filter(|&p| p > 0.0 && is_undecided(row) && row.false_positives < FEW_HITS)
+    row.judged
+        .fill_fpr
+        .filter(|&p| p > 0.0 && is_undecided(row) && row.counted.false_positives < FEW_HITS)
 }
 
 /// An estimated number of queries, which may be beyond any integer.
@@ -117,14 +143,15 @@ pub fn queries(n: f64) -> String {
 }
 
 fn matches(row: &Row) -> bool {
-    row.verdict == Verdict::Matches && !is_broken(row)
+    row.judged.verdict == Verdict::Matches && !is_broken(row)
 }
 
 /// The failure with the most members lost, or else the one that is surely furthest above theory.
 pub fn worst_failure<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
     let (broken, worse): (Vec<&Row>, Vec<&Row>) =
         rows.iter().copied().filter(|row| fails(row)).partition(|row| is_broken(row));
-    highest(&broken, |row| row.fnr).or_else(|| highest(&worse, |row| row.fpr_low / row.theory_fpr))
+    highest(&broken, |row| row.counted.fnr)
+        .or_else(|| highest(&worse, |row| row.judged.fpr_low / row.theory.fpr))
 }
 
 /// A sentence on what went wrong in a cell, or on how it did.
@@ -139,17 +166,17 @@ fn evidence(row: &Row) -> String {
 
 /// The cell that is surely furthest above its target.
 fn worst_miss<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
-    highest(&select(rows, misses_target), |row| row.fpr_low / row.target_fpr.unwrap_or(1.0))
+    highest(&select(rows, misses_target), |row| row.judged.fpr_low / row.asked.fpr.unwrap_or(1.0))
 }
 
 /// Whether the rate is shown to be above its target.
 pub fn misses_target(row: &Row) -> bool {
-    row.target_met == Some(TargetMet::No)
+    row.judged.target_met == Some(TargetMet::No)
 }
 
 /// Whether the target is shown to be met, by a filter that keeps its members.
 fn meets_target(row: &Row) -> bool {
-    row.target_met == Some(TargetMet::Yes) && !is_broken(row)
+    row.judged.target_met == Some(TargetMet::Yes) && !is_broken(row)
 }
 
 /// The rows of the backends that may be recommended: those with a match and no failure.
@@ -157,7 +184,7 @@ fn trusted<'a>(rows: &[&'a Row]) -> Vec<&'a Row> {
     let is_trusted = |group: &Vec<&Row>| {
         group.iter().any(|row| matches(row)) && !group.iter().any(|row| fails(row))
     };
-    split(rows, &[Facet::Backend]).into_iter().filter(is_trusted).flatten().collect()
+    split(rows, &[Axis::Backend]).into_iter().filter(is_trusted).flatten().collect()
 }
 
 /// A sentence to follow advice that rests on `rows`, if some of them are inconclusive.

@@ -1,17 +1,18 @@
 //! What happens past the planned number of keys.
 
-use bloomlab_results::Row;
+use bloomlab_results::{Axis, Row, group_by};
 
 use super::{Conclusions, is_broken, meets_target, misses_target};
-use crate::facet::{self, Facet, load, split};
+use crate::axes::{self, load, split};
 use crate::format::{self, number, rate};
-use crate::group::{extent, group_by, highest, lowest, select};
+use crate::group::{extent, highest, lowest, select};
 use crate::prose::{self, list};
 
 pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
-    let rows =
-        select(rows, |row| row.capacity.is_some() && load(row).is_finite() && !is_broken(row));
-    let over = select(&rows, |row| load(row) > 1.0 && row.false_positives > 0);
+    let rows = select(rows, |row| {
+        row.asked.capacity.is_some() && load(row).is_finite() && !is_broken(row)
+    });
+    let over = select(&rows, |row| load(row) > 1.0 && row.counted.false_positives > 0);
     let double = lowest(&over, |row| (load(row) / 2.0).ln().abs());
     let mut loads: Vec<f64> =
         [double, highest(&over, load)].into_iter().flatten().map(load).collect();
@@ -20,18 +21,18 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
         at_load(&select(&over, |row| load(row) == wanted), out);
     }
 
-    let settings = Facet::except(&[Facet::N]);
-    let mut naming = facet::telling(&rows, &settings);
+    let settings = axes::except(&[Axis::N]);
+    let mut naming = axes::telling(&rows, &settings);
     if naming.is_empty() {
-        naming.push(Facet::Backend);
+        naming.push(Axis::Backend);
     }
-    let lines = split(&select(&rows, |row| row.target_met.is_some()), &settings);
+    let lines = split(&select(&rows, |row| row.judged.target_met.is_some()), &settings);
     let groups =
         group_by(lines.iter().map(|line| (limits(line), line[0])), |((met, missed), _)| {
             [met, missed].map(|end| end.map(f64::to_bits))
         });
     for group in groups {
-        let names = list(group.iter().map(|(_, row)| facet::describe(row, &naming)));
+        let names = list(group.iter().map(|(_, row)| axes::describe(row, &naming)));
         let (met, missed) = group[0].0;
         let kept = met.map_or("is not shown to be met at the lightest load run".into(), |load| {
             format!("is met at every load run up to {}×", number(load))
@@ -45,19 +46,19 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
         out.recommend(format!(
             "Size a filter for the most keys that it will ever hold, count what goes in, and rebuild it before it is full. \
              An overfull filter raises no error, and at {}× the planned keys {} already measured {}.",
-            number(load(first)), first.backend, prose::reading(first)
+            number(load(first)), first.asked.backend, prose::reading(first)
         ));
     }
 }
 
 fn at_load(cells: &[&Row], out: &mut Conclusions) {
     let (Some(worst), Some(ends)) =
-        (highest(cells, |row| row.fpr), extent(cells.iter().map(|row| row.fpr)))
+        (highest(cells, |row| row.counted.fpr), extent(cells.iter().map(|row| row.counted.fpr)))
     else {
         return;
     };
     let range = format::range(ends, rate);
-    let example = if worst.target_fpr.is_some() {
+    let example = if worst.asked.fpr.is_some() {
         prose::against_target(worst)
     } else {
         prose::against_theory(worst)

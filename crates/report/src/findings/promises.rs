@@ -2,21 +2,21 @@
 
 use std::collections::HashSet;
 
-use bloomlab_results::{Row, TOLERANCE, Verdict};
+use bloomlab_results::{Axis, Row, TOLERANCE, Verdict};
 
 use super::{Conclusions, is_broken, matches, meets_target, misses_target, worst_miss};
-use crate::facet::{Facet, split};
+use crate::axes::{self, split};
 use crate::format::{self, round_rate, setting};
 use crate::group::{highest, select};
 use crate::prose::{self, backends, list, share};
 
 pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
-    let promised = select(rows, |row| row.target_met.is_some());
-    let systems = split(&promised, &[Facet::Backend]);
+    let promised = select(rows, |row| row.judged.target_met.is_some());
+    let systems = split(&promised, &[Axis::Backend]);
     let (missing, rest): (Vec<_>, Vec<_>) =
         systems.iter().cloned().partition(|cells| cells.iter().any(|row| misses_target(row)));
-    let broken: HashSet<_> = select(rows, is_broken).iter().map(|row| &row.backend).collect();
-    let rest = rest.into_iter().filter(|cells| !broken.contains(&cells[0].backend));
+    let broken: HashSet<_> = select(rows, is_broken).iter().map(|row| &row.asked.backend).collect();
+    let rest = rest.into_iter().filter(|cells| !broken.contains(&cells[0].asked.backend));
     let (kept, open): (Vec<_>, Vec<_>) =
         rest.partition(|cells| cells.iter().all(|row| meets_target(row)));
 
@@ -31,7 +31,8 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
         );
     }
     let kept = kept.concat();
-    if let Some(closest) = highest(&kept, |row| row.fpr_high / row.target_fpr.unwrap_or(1.0)) {
+    if let Some(closest) = highest(&kept, |row| row.judged.fpr_high / row.asked.fpr.unwrap_or(1.0))
+    {
         out.find(
             format!(
                 "The target is met, to within {}, in every cell of {}.",
@@ -51,7 +52,7 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
             format!(
                 "{} of {}",
                 share(select(cells, meets_target).len(), cells.len(), "cell"),
-                cells[0].backend
+                cells[0].asked.backend
             )
         });
         out.find(
@@ -68,7 +69,7 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
     }
 
     let undersized = select(&promised, |row| {
-        misses_target(row) && matches(row) && !broken.contains(&row.backend)
+        misses_target(row) && matches(row) && !broken.contains(&row.asked.backend)
     });
     if !undersized.is_empty() {
         out.recommend(format!(
@@ -77,7 +78,8 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
             backends(&undersized)
         ));
     }
-    let flawed = select(&promised, |row| misses_target(row) && row.verdict == Verdict::Worse);
+    let flawed =
+        select(&promised, |row| misses_target(row) && row.judged.verdict == Verdict::Worse);
     if !flawed.is_empty() {
         out.recommend(format!("With {}, measure your own size and target before relying on them: some misses are beyond what the formula predicts.", backends(&flawed)));
     }
@@ -86,8 +88,8 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
 fn misses(cells: &[&Row], out: &mut Conclusions) {
     let missed = select(cells, misses_target);
     let Some(worst) = worst_miss(&missed) else { return };
-    let places = split(&missed, &[Facet::Fpr]).into_iter().map(|group| {
-        let sizes = group.iter().map(|row| row.n);
+    let places = split(&missed, &[Axis::Fpr]).into_iter().map(|group| {
+        let sizes = group.iter().map(|row| row.asked.n);
         let (low, high) = (sizes.clone().min().unwrap_or(0), sizes.max().unwrap_or(0));
         let at = if low == high {
             format!("n = {}", setting(low))
@@ -99,16 +101,16 @@ fn misses(cells: &[&Row], out: &mut Conclusions) {
                 setting(high)
             )
         };
-        format!("{} ({at})", Facet::Fpr.describe(group[0]).unwrap_or_default())
+        format!("{} ({at})", axes::phrase(group[0], Axis::Fpr).unwrap_or_default())
     });
-    let factor = format::multiple(worst, worst.target_fpr.unwrap_or_default());
+    let factor = format::multiple(worst, worst.asked.fpr.unwrap_or_default());
     let factor = factor
-        .map(|x| format!(", reaching {x} times the target at n = {}", setting(worst.n)))
+        .map(|x| format!(", reaching {x} times the target at n = {}", setting(worst.asked.n)))
         .unwrap_or_default();
     out.find(
         format!(
             "{} misses in {}{factor}.",
-            worst.backend,
+            worst.asked.backend,
             share(missed.len(), cells.len(), "cell")
         ),
         format!(

@@ -1,29 +1,29 @@
 //! Where the textbook formula and double hashing fail in small arrays.
 
-use bloomlab_results::{Row, TOLERANCE};
+use bloomlab_results::{Axis, Row, TOLERANCE};
 
 use super::{Conclusions, evidence, fails, matches, reservation, trusted, worst_failure};
-use crate::facet::{Facet, split};
+use crate::axes::split;
 use crate::format::{rate, ratio, round_rate, setting};
 use crate::group::{highest, lowest, select};
 use crate::prose::{self, backends, share};
 
 pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
-    for cells in split(rows, &[Facet::Backend]) {
+    for cells in split(rows, &[Axis::Backend]) {
         breakdown(&cells, out);
     }
     let textbook_is_off = textbook(rows, out);
 
     let sound = trusted(rows);
-    if let Some(smallest) = lowest(&select(&sound, matches), |row| row.n as f64) {
+    if let Some(smallest) = lowest(&select(&sound, matches), |row| row.asked.n as f64) {
         // Only a backend that was shown to match at the smallest size can be advised for it.
-        let proven = split(&sound, &[Facet::Backend])
-            .into_iter()
-            .filter(|cells| cells.iter().any(|row| row.n == smallest.n && matches(row)));
+        let proven = split(&sound, &[Axis::Backend]).into_iter().filter(|cells| {
+            cells.iter().any(|row| row.asked.n == smallest.asked.n && matches(row))
+        });
         let proven: Vec<&Row> = proven.flatten().collect();
         out.recommend(format!(
             "For small filters, choose from {}: no cell failed, and theory was matched at n = {}.{}",
-            backends(&proven), setting(smallest.n), reservation(&proven)
+            backends(&proven), setting(smallest.asked.n), reservation(&proven)
         ));
     }
     let failed = select(rows, fails);
@@ -40,21 +40,23 @@ pub fn analyse(rows: &[&Row], out: &mut Conclusions) {
 
 /// The quantity that decides whether double hashing's extra collisions show.
 fn m_times_p(row: &Row) -> f64 {
-    row.m as f64 * row.theory_fpr
+    row.built.m as f64 * row.theory.fpr
 }
 
 fn breakdown(cells: &[&Row], out: &mut Conclusions) {
     let failed = select(cells, fails);
-    let (Some(worst), Some(by_n), Some(by_size)) =
-        (worst_failure(&failed), highest(&failed, |row| row.n as f64), highest(&failed, m_times_p))
-    else {
+    let (Some(worst), Some(by_n), Some(by_size)) = (
+        worst_failure(&failed),
+        highest(&failed, |row| row.asked.n as f64),
+        highest(&failed, m_times_p),
+    ) else {
         return;
     };
     let above = select(cells, |row| m_times_p(row) > m_times_p(by_size));
     let recovery = match lowest(&select(&above, matches), m_times_p) {
         Some(row) => format!(
             "It first matches above that at n = {} (m·p = {}); verdicts above: {}.",
-            setting(row.n),
+            setting(row.asked.n),
             ratio(m_times_p(row)),
             prose::tally(&above)
         ),
@@ -63,9 +65,9 @@ fn breakdown(cells: &[&Row], out: &mut Conclusions) {
     out.find(
         format!(
             "{} fails in {}, at sizes up to n = {} and m·p = {}.",
-            worst.backend,
+            worst.asked.backend,
             share(failed.len(), cells.len(), "cell"),
-            setting(by_n.n),
+            setting(by_n.asked.n),
             ratio(m_times_p(by_size))
         ),
         format!("{recovery} The worst case: {}", evidence(worst)),
@@ -75,27 +77,27 @@ fn breakdown(cells: &[&Row], out: &mut Conclusions) {
 /// Returns the largest n at which the textbook formula is off by more than the tolerance.
 fn textbook(rows: &[&Row], out: &mut Conclusions) -> Option<u64> {
     let excess =
-        |row: &Row| row.textbook_fpr.map_or(f64::NAN, |textbook| row.theory_fpr / textbook);
-    let plain = select(rows, |row| row.model == "exact" && excess(row).is_finite());
+        |row: &Row| row.theory.textbook_fpr.map_or(f64::NAN, |textbook| row.theory.fpr / textbook);
+    let plain = select(rows, |row| row.theory.model == "exact" && excess(row).is_finite());
     let off = select(&plain, |row| excess(row) > 1.0 + TOLERANCE);
     let (worst, tolerance) = (highest(&plain, excess)?, round_rate(TOLERANCE));
-    let Some(largest) = highest(&off, |row| row.n as f64) else {
+    let Some(largest) = highest(&off, |row| row.asked.n as f64) else {
         out.find(format!("The exact rate is at most {tolerance} above the textbook formula at every size run."), evidence(worst));
         return None;
     };
     let mut support = format!(
         "At n = {} and m = {}, it is {} times the textbook's.",
-        setting(worst.n),
-        setting(worst.m),
+        setting(worst.asked.n),
+        setting(worst.built.m),
         ratio(excess(worst))
     );
     if let Some(row) = highest(&select(&off, matches), excess) {
         support += &format!(
             " {} The textbook gives {} for that cell.",
             evidence(row),
-            rate(row.textbook_fpr?)
+            rate(row.theory.textbook_fpr?)
         );
     }
-    out.find(format!("The exact rate is more than {tolerance} above the textbook formula at sizes up to n = {}.", setting(largest.n)), support);
-    Some(largest.n)
+    out.find(format!("The exact rate is more than {tolerance} above the textbook formula at sizes up to n = {}.", setting(largest.asked.n)), support);
+    Some(largest.asked.n)
 }

@@ -1,15 +1,12 @@
 //! Charts of timings.
 
-use bloomlab_results::{Machine, SpeedRow, Study};
+use bloomlab_results::{Machine, SpeedRow, Study, group_by};
 
-use super::{
-    caches, comparable, frontier, has_filter, memory, mode_name, operation_name, quartiles, size,
-    subject, work,
-};
+use super::{caches, comparable, frontier, has_filter, memory, quartiles, size, subject, work};
 use crate::chart::style::{NEUTRAL, Style};
 use crate::chart::*;
 use crate::format;
-use crate::group::{distinct, group_by, select};
+use crate::group::{distinct, select};
 
 const TIME: Scale = Scale::new("Nanoseconds per key", Spacing::Log, Unit::Number);
 const POINT_MEANING: &str = "median, with quartiles";
@@ -22,7 +19,7 @@ const HASH: Setting = |row| row.hash.clone().filter(|_| has_filter(row)).unwrap_
 const KEYS: Setting = |row| format!("{} keys", row.keys);
 const THREADS: Setting = |row| crate::prose::counted(row.threads, "thread");
 const N: Setting = |row| format!("n = {}", format::setting(row.n));
-const K: Setting = |row| format!("k = {}", row.k);
+const K: Setting = |row| row.k.map(|k| format!("k = {k}")).unwrap_or_default();
 const BITS_PER_KEY: Setting = |row| format!("{:.0} bits per key", super::bits_per_key(row));
 
 /// Time against one numeric axis.
@@ -52,7 +49,7 @@ pub fn for_rows(rows: &[&SpeedRow], machine: &Machine) -> Gallery {
     for grid in [study(Some(Study::Size)), study(None)] {
         let is_sweep = distinct(grid.iter().map(|row| row.n)).len() > 2;
         for rows in group_by(grid, |row| row.operation) {
-            let title = format!("Time per {}", operation_name(rows[0].operation));
+            let title = format!("Time per {}", rows[0].operation);
             if is_sweep {
                 let x = Scale::new("Size of the filter", Spacing::Log, Unit::Bytes);
                 let mut sizes = sweep(
@@ -63,10 +60,7 @@ pub fn for_rows(rows: &[&SpeedRow], machine: &Machine) -> Gallery {
                 );
                 sizes.landmarks =
                     caches(machine).map(|(bytes, name)| (bytes as f64, name)).collect();
-                sizes.add(
-                    &mut gallery,
-                    panels(&rows, |row| format!("{} calls", mode_name(row.mode))),
-                );
+                sizes.add(&mut gallery, panels(&rows, |row| format!("{} calls", row.mode)));
             } else {
                 add_cases(&mut gallery, &title, &rows);
             }
@@ -146,19 +140,11 @@ impl Sweep {
             let series =
                 group_by(panels.iter().flat_map(|(_, rows)| rows.clone()), |row| name(row));
             for series in even_chunks(&series, MAX_SERIES) {
-                let by_backend = settings.is_empty() && has_filter(series[0][0]);
-                let style = |index, row: &SpeedRow| {
-                    if by_backend {
-                        Style::of_backend(&row.backend)
-                    } else {
-                        Style::numbered(index)
-                    }
-                };
                 gallery.add(|| {
                     let legend = series
                         .iter()
                         .enumerate()
-                        .map(|(index, line)| (name(line[0]), style(index, line[0])))
+                        .map(|(index, line)| (name(line[0]), Style::numbered(index)))
                         .collect();
                     self.chart(legend, panels, &name, shared(&series.concat()))
                 });
@@ -185,7 +171,7 @@ impl Sweep {
                 };
                 line.sort_by(|a, b| (self.position)(a).total_cmp(&(self.position)(b)));
                 plot.points.extend(line.iter().map(|row| Point {
-                    note: self.is_trade_off.then(|| format!("k={}", row.k)),
+                    note: row.k.filter(|_| self.is_trade_off).map(|k| format!("k={k}")),
                     ..point((self.position)(row), row, *style)
                 }));
                 if !self.is_trade_off && line.len() > 1 {
@@ -227,11 +213,11 @@ fn add_cases(gallery: &mut Gallery, title: &str, rows: &[&SpeedRow]) {
         let mut settings = vec![HASH, KEYS, N, size, K, THREADS];
         settings.retain(|&setting| varies(setting, rows));
         let case = |row: &&SpeedRow| Case {
-            name: format!("{}, {}", row.backend, mode_name(row.mode)),
+            name: format!("{}, {}", row.backend, row.mode),
             detail: words(row, &settings).join(", "),
             plots: vec![Plot {
                 curves: Vec::new(),
-                points: vec![point(0.0, row, Style::of_backend(&row.backend))],
+                points: vec![point(0.0, row, Style::numbered(0))],
             }],
             summary: (format!("{} ns", format::ratio(row.ns_per_key)), quartiles(row)),
         };

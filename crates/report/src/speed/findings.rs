@@ -1,11 +1,11 @@
 //! What the timings show. Only like is compared with like, and medians are called medians.
 
-use bloomlab_results::{Machine, Mode, Operation, SpeedRow, Study};
+use bloomlab_results::{Machine, Mode, Operation, SpeedRow, Study, group_by};
 
 use super::{comparable, frontier, has_filter, memory, quartiles, size, subject, work};
 use crate::findings::Conclusions;
 use crate::format::{self, ratio};
-use crate::group::{extent, group_by, highest, lowest, select};
+use crate::group::{extent, highest, lowest, select};
 use crate::prose::{self, counted, share};
 
 /// Quartiles further apart than this share of the median mark a timing as unsteady.
@@ -44,7 +44,7 @@ fn timing(row: &SpeedRow) -> String {
 /// The backend with the settings that its time depends on.
 fn filter(row: &SpeedRow) -> String {
     let hash = row.hash.as_ref().map(|hash| format!("{hash}, ")).unwrap_or_default();
-    format!("{} ({hash}{} keys, {}, k = {})", row.backend, row.keys, size(row), row.k)
+    format!("{} ({hash}{} keys, {}{})", row.backend, row.keys, size(row), prose::probes(row.k))
 }
 
 /// The groups at the low and the high end of `measure`, or the only one.
@@ -179,9 +179,9 @@ fn trade_off(rows: &[&SpeedRow], out: &mut Conclusions) {
         let best = frontier(group);
         let steps = best.iter().map(|row| {
             format!(
-                "{} at k = {} ({} ns, {})",
+                "{}{} ({} ns, {})",
                 row.backend,
-                row.k,
+                prose::probes(row.k),
                 ratio(row.ns_per_key),
                 format::rate(row.theory_fpr)
             )

@@ -3,16 +3,15 @@
 mod charts;
 mod findings;
 
-use bloomlab_results::{Machine, Mode, Operation, Run, SpeedRow, Study};
+use bloomlab_results::{Machine, Operation, Run, SpeedRow, group_by};
 
 use crate::document::{Cell, Span, led_by};
-use crate::group::group_by;
 use crate::table::{self, Column};
 use crate::{Error, File, draw, format, prose, sections};
 
 /// The files of a speed report: `README.md`, `index.html`, and each chart as SVG and PNG.
 pub fn render_speed(run: &Run, rows: &[SpeedRow]) -> Result<Vec<File>, Error> {
-    let machine = run.machine.clone().unwrap_or_default();
+    let machine = sections::machine(run).cloned().unwrap_or_default();
     let timings: Vec<&SpeedRow> = rows.iter().collect();
     let mut page = sections::opening(run, findings::conclude(&timings, &machine));
     page.section(
@@ -24,10 +23,17 @@ pub fn render_speed(run: &Run, rows: &[SpeedRow]) -> Result<Vec<File>, Error> {
     Ok(page.into_files())
 }
 
+/// What the timings come to, in one to three plain sentences.
+pub fn speed_conclusion(run: &Run, rows: &[SpeedRow]) -> String {
+    let machine = sections::machine(run).cloned().unwrap_or_default();
+    let findings = findings::conclude(&rows.iter().collect::<Vec<_>>(), &machine).findings;
+    findings.into_iter().next().map(|finding| finding.claim).unwrap_or_default()
+}
+
 fn columns() -> Vec<Column<SpeedRow>> {
     let (setting, outcome) = (Column::<SpeedRow>::setting, Column::<SpeedRow>::outcome);
     vec![
-        setting("Study", |row| row.study.map(|study| Cell::text(study_name(study)))),
+        setting("Study", |row| row.study.map(|study| Cell::text(study.to_string()))),
         setting("Backend", |row| has_filter(row).then(|| Cell::text(&row.backend))),
         setting("Hash", |row| row.hash.as_ref().map(Cell::text)),
         setting("Keys", |row| Some(Cell::text(&row.keys))),
@@ -36,9 +42,9 @@ fn columns() -> Vec<Column<SpeedRow>> {
         }),
         setting("n", |row| has_filter(row).then(|| table::exact(row.n))),
         setting("Size", |row| has_filter(row).then(|| Cell::number(row.m as f64, size(row)))),
-        setting("k", |row| has_filter(row).then(|| table::exact(row.k.into()))),
-        setting("Operation", |row| Some(Cell::text(operation_name(row.operation)))),
-        setting("Mode", |row| Some(Cell::text(mode_name(row.mode)))),
+        setting("k", |row| row.k.filter(|_| has_filter(row)).map(|k| table::exact(k.into()))),
+        setting("Operation", |row| Some(Cell::text(row.operation.to_string()))),
+        setting("Mode", |row| Some(Cell::text(row.mode.to_string()))),
         setting("Threads", |row| Some(table::exact(row.threads as u64))),
         outcome("ns per key", |row| Some(table::number(row.ns_per_key))),
         outcome("Quartiles", |row| Some(Cell::number(row.spread, quartiles(row)))),
@@ -103,32 +109,6 @@ fn quartiles(row: &SpeedRow) -> String {
     format::span(row.ns_low, row.ns_high, format::ratio)
 }
 
-fn operation_name(operation: Operation) -> &'static str {
-    match operation {
-        Operation::Insert => "insert",
-        Operation::Hit => "hit",
-        Operation::Miss => "miss",
-        Operation::Hash => "hash",
-    }
-}
-
-fn mode_name(mode: Mode) -> &'static str {
-    match mode {
-        Mode::Single => "single",
-        Mode::Batch => "batch",
-        Mode::Count => "count",
-    }
-}
-
-fn study_name(study: Study) -> &'static str {
-    match study {
-        Study::Size => "size",
-        Study::HashCost => "hash-cost",
-        Study::Threads => "threads",
-        Study::Frontier => "frontier",
-    }
-}
-
 /// What was timed: the backend, or the hash if there was no filter.
 fn subject(row: &SpeedRow) -> &str {
     row.hash.as_deref().filter(|_| !has_filter(row)).unwrap_or(&row.backend)
@@ -151,7 +131,7 @@ fn frontier<'a>(rows: &[&'a SpeedRow]) -> Vec<&'a SpeedRow> {
 
 /// The mode and the operation, as in "batch miss".
 fn work(row: &SpeedRow) -> String {
-    format!("{} {}", mode_name(row.mode), operation_name(row.operation))
+    format!("{} {}", row.mode, row.operation)
 }
 
 fn bits_per_key(row: &SpeedRow) -> f64 {
