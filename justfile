@@ -10,9 +10,10 @@ sweep-large *arguments:
 test:
     cargo test --workspace
 
-# Regenerate the speed report; keep the machine otherwise idle
+# Regenerate the speed report, and the hash costs that other reports quote; keep the machine otherwise idle
 bench:
     cargo run --release -- bench --suite --out reports/speed
+    grep -E '^backend,|,hash,batch,' reports/speed/results.csv > experiments/hash-costs.csv
 
 # Time bloomlab beside fastbloom, sbbf-rs and Boost.Bloom; parts are filters, sweeps and threads
 peers *parts:

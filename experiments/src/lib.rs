@@ -1,5 +1,7 @@
 //! The built-in experiments, embedded so that an installed binary runs them in any folder.
 
+#![forbid(unsafe_code)]
+
 /// Which command runs an experiment when none is named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Set {
@@ -49,3 +51,6 @@ pub const EXPERIMENTS: &[BuiltIn] = &[
     embed!(Large, "large/", "hash-floor"),
     embed!(Large, "large/", "large-failures"),
 ];
+
+/// The speed report's timings of each hash, which reports on rates quote. `just bench` writes them.
+pub const HASH_COSTS: &[u8] = include_bytes!("../hash-costs.csv");

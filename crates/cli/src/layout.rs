@@ -1,8 +1,8 @@
 //! Fitting tables and prose into 100 columns of plain text.
 
-use std::collections::{HashMap, HashSet};
-
+use bloomlab_results::group_by;
 use comfy_table::{ColumnConstraint, ContentArrangement, Table, presets};
+use itertools::Itertools;
 
 use crate::output::printable;
 
@@ -40,18 +40,12 @@ pub fn table<R>(rows: &[R], settings: &[Column<R>], results: &[Column<R>]) -> St
     let above: Vec<&Filled> = settings.iter().filter(is_above).collect();
     kept.extend(&results);
 
-    let (mut groups, mut places) = (Vec::<(String, Vec<usize>)>::new(), HashMap::new());
-    for row in 0..rows.len() {
+    let caption = |&row: &usize| {
         let stated = above.iter().filter(|column| !column.cells[row].is_empty());
-        let stated = stated.map(|column| format!("{} {}", column.heading, column.cells[row]));
-        let caption = stated.collect::<Vec<_>>().join(", ");
-        let place = *places.entry(caption.clone()).or_insert_with(|| {
-            groups.push((caption, Vec::new()));
-            groups.len() - 1
-        });
-        groups[place].1.push(row);
-    }
-    let tables = groups.iter().map(|(caption, rows)| match caption.as_str() {
+        stated.map(|column| format!("{} {}", column.heading, column.cells[row])).join(", ")
+    };
+    let groups = group_by(0..rows.len(), caption);
+    let tables = groups.iter().map(|rows| match caption(&rows[0]).as_str() {
         "" => grid(&kept, rows),
         caption => format!("{}\n{}", paragraph(caption), grid(&kept, rows)),
     });
@@ -70,7 +64,7 @@ fn fill<'a, R>(rows: &[R], columns: &[Column<'a, R>]) -> Vec<Filled<'a>> {
         let cells: Vec<String> = rows.iter().map(|row| printable(&text(row))).collect();
         // Bytes are never fewer than the columns that they take, whatever the script.
         let longest = cells.iter().map(String::len).max().filter(|&longest| longest > 0)?;
-        let values = cells.iter().collect::<HashSet<_>>().len();
+        let values = cells.iter().unique().count();
         Some(Filled { heading, cells, width: longest.max(heading.len()), values })
     });
     filled.collect()

@@ -1,8 +1,10 @@
 //! What each kind of row shows in a terminal.
 
-use bloomlab_harness::Estimate;
-use bloomlab_report::format::{bytes, count, interval, measured, rate, ratio};
-use bloomlab_results::{Row, SpeedRow, TargetMet, Verdict, record};
+use bloomlab_lab::{Estimate, Measured};
+use bloomlab_notation::show::{bytes, count, rate, ratio};
+use bloomlab_report::format::{interval, measured};
+use bloomlab_results::{Absent, KeyType, Limit, Row, Run, SpeedRow, TargetMet, Verdict};
+use itertools::Itertools;
 
 pub use crate::layout::{Column, paragraph, table};
 
@@ -10,84 +12,124 @@ pub fn optional<T>(value: Option<T>, text: impl Fn(T) -> String) -> String {
     value.map(text).unwrap_or_default()
 }
 
-/// Names a cell in a sentence.
-pub fn cell_name(row: &Row) -> String {
-    let hash = optional(row.hash.as_ref(), |hash| format!(" with {hash}"));
-    format!("{}{hash} on {}, n = {}, m = {}, k = {}", row.backend, row.keys, row.n, row.m, row.k)
-}
-
-pub fn accuracy(rows: &[Row]) -> String {
-    let verdict = |row: &Row| {
-        let remark = match (row.verdict, row.target_met) {
-            (Verdict::Broken, _) => format!(", lost {}", rate(row.fnr)),
-            (_, Some(TargetMet::No)) => ", misses target".into(),
-            (Verdict::Inconclusive, Some(TargetMet::Yes)) => ", meets target".into(),
-            (Verdict::Inconclusive, _) => String::new(),
-            (_, Some(TargetMet::Unknown)) => ", target unknown".into(),
-            _ => String::new(),
-        };
-        format!("{}{remark}", row.verdict.name())
-    };
-    let mut text = table::<Row>(
+/// The conclusion, then the rows, then what a reader needs in order to trust them.
+pub fn accuracy(found: &Measured) -> String {
+    let rows = &found.rows[..];
+    let shows_hash = rows
+        .iter()
+        .tuple_windows()
+        .any(|(a, b)| a.asked.backend == b.asked.backend && a.asked.hash != b.asked.hash)
+        || rows.iter().map(|row| &row.asked.hash).all_equal();
+    let shows_type = !rows
+        .iter()
+        .map(|row| (&row.asked.keys, row.asked.key_type))
+        .unique()
+        .map(|(keys, _)| keys)
+        .all_unique()
+        || rows.iter().any(|row| !matches!(row.asked.key_type, KeyType::Text | KeyType::Int));
+    let shows_absent =
+        rows.iter().any(|row| row.counted.absent.is_some_and(|absent| absent != Absent::Far));
+    let table = table::<Row>(
         rows,
         &[
-            ("backend", &|row| row.backend.clone()),
-            ("hash", &|row| {
-                optional(row.hash.clone().filter(|_| varies_by_hash(rows)), |hash| hash)
+            ("backend", &|row| row.asked.backend.clone()),
+            ("hash", &|row| row.asked.hash.clone().filter(|_| shows_hash).unwrap_or_default()),
+            ("keys", &|row| row.asked.keys.clone()),
+            ("as", &|row| optional(shows_type.then_some(row.asked.key_type), |it| it.to_string())),
+            ("absent", &|row| {
+                optional(row.counted.absent.filter(|_| shows_absent), |it| it.to_string())
             }),
-            ("keys", &|row| row.keys.clone()),
-            ("n", &|row| count(row.n)),
-            ("bits/key", &|row| format!("{:.2}", row.bits_per_key)),
-            ("k", &|row| row.k.to_string()),
-            ("target", &|row| optional(row.target_fpr, rate)),
-            ("deleted", &|row| optional(row.deleted, count)),
+            ("n", &|row| count(row.asked.n)),
+            ("sized for", &|row| optional(row.asked.capacity, count)),
+            ("bits/key", &|row| format!("{:.2}", row.built.bits_per_key)),
+            ("k", &|row| optional(row.built.k, |k| k.to_string())),
+            ("target", &|row| optional(row.asked.fpr, rate)),
+            ("deleted", &|row| optional(row.asked.delete, count)),
+            ("non-members deleted", &|row| optional(row.asked.delete_absent, count)),
         ],
         &[
             ("measured", &measured),
             ("95% interval", &interval),
-            ("theory", &|row| rate(row.theory_fpr)),
-            ("ratio", &|row| optional(row.ratio.filter(|_| row.false_positives > 0), ratio)),
+            ("theory", &|row| rate(row.theory.fpr)),
+            ("ratio", &|row| {
+                optional(row.judged.ratio.filter(|_| row.counted.false_positives > 0), ratio)
+            }),
             ("verdict", &verdict),
         ],
     );
-    let mut remark = |sentence: &str| text += &format!("\n{}", paragraph(sentence));
-    if let [row] = rows {
-        let [hits, queries, trials, m] =
-            [row.false_positives, row.queries, row.trials, row.m].map(count);
-        remark(&format!(
-            "False positives: {hits} in {queries} queries. Trials: {trials}. m: {m} bits."
-        ));
-    }
-    if rows.iter().any(|row| row.these_keys_only) {
-        remark(
-            "With fixed keys and no hash seed there is one trial, and its verdict covers those keys only.",
-        );
-    }
-    if let Some(needed) = rows.iter().filter_map(|row| row.queries_needed).reduce(f64::max) {
-        remark(&format!(
-            "A verdict on every cell would take about {needed:.0e} queries: raise --budget, or give more probes."
-        ));
-    }
-    for (row, diagnosis) in rows.iter().filter_map(|row| Some((row, row.diagnosis?))) {
-        text += &format!("\n{}", paragraph(&format!("{}: {}", cell_name(row), diagnosis.name())));
-        text.extend(
-            [&row.evidence, &row.remedy].into_iter().flatten().map(|sentence| paragraph(sentence)),
-        );
-    }
-    text
+    let remarks = remarks(&found.run, rows).map(|remark| paragraph(&remark)).collect::<String>();
+    let diagnoses = rows.iter().filter_map(|row| {
+        let heading = format!("{}: {}", row.name(), row.diagnosed.cause?);
+        let lines =
+            [Some(&heading), row.diagnosed.evidence.as_ref(), row.diagnosed.remedy.as_ref()];
+        Some(lines.into_iter().flatten().map(|line| paragraph(line)).collect())
+    });
+    let parts = [paragraph(&found.conclusion()), table, remarks].into_iter().chain(diagnoses);
+    parts.filter(|part| !part.is_empty()).join("\n")
 }
 
-/// Whether the hash says something that the backend does not: it is shared, or it is an axis.
-fn varies_by_hash(rows: &[Row]) -> bool {
-    rows.iter().all(|row| row.hash == rows[0].hash)
-        || rows
-            .windows(2)
-            .any(|pair| pair[0].backend == pair[1].backend && pair[0].hash != pair[1].hash)
+fn verdict(Row { counted, judged, asked, .. }: &Row) -> String {
+    let remark = match (judged.verdict, judged.target_met) {
+        (Verdict::Broken, _) => format!(", lost {}", rate(counted.fnr)),
+        _ if counted.refused > 0 => {
+            format!(
+                ", refused {}",
+                rate(counted.refused as f64 / counted.trials as f64 / asked.n as f64)
+            )
+        }
+        _ if counted.failed_builds > 0 => format!(", {} builds failed", counted.failed_builds),
+        (_, Some(TargetMet::No)) => ", misses target".into(),
+        (Verdict::Better, _) => " (a warning)".into(),
+        (Verdict::Inconclusive | Verdict::Worse, Some(TargetMet::Yes)) => ", meets target".into(),
+        (Verdict::Inconclusive, _) => String::new(),
+        (_, Some(TargetMet::Unknown)) => ", target unknown".into(),
+        _ => String::new(),
+    };
+    format!("{}{remark}", judged.verdict)
+}
+
+fn remarks(run: &Run, rows: &[Row]) -> impl Iterator<Item = String> {
+    let lone = rows.iter().exactly_one().ok().map(|Row { counted, built, .. }| {
+        let [hits, queries, trials, m] =
+            [counted.false_positives, counted.queries, counted.trials, built.m].map(count);
+        format!("False positives: {hits} in {queries} queries. Trials: {trials}. m: {m} bits.")
+    });
+    let assumed = run
+        .backends
+        .iter()
+        .filter_map(|note| Some(format!("{} assumes {}.", note.name, note.assumes.as_ref()?)));
+    let traffic = rows.iter().filter_map(|row| {
+        let (mean, unlucky) = (rate(row.counted.traffic_fpr?), rate(row.judged.traffic_fpr_high?));
+        Some(format!(
+            "{} passes {mean} of the probe log's lines; an unlucky filter would pass {unlucky}.",
+            row.name()
+        ))
+    });
+    let any =
+        |is_so: fn(&Row) -> bool, remark: &str| rows.iter().any(is_so).then(|| remark.to_owned());
+    let fixed = any(
+        |row| row.judged.these_keys_only,
+        "With fixed keys and no hash seed there is one trial, and its verdict covers those keys only.",
+    );
+    let lucky = any(
+        |row| row.judged.verdict == Verdict::Better,
+        "`better` means that the hash lets a pattern in the keys through. Other keys can make it far worse.",
+    );
+    let limits = rows.iter().filter_map(|row| row.judged.limited_by).unique().filter_map(|limit| {
+        let limited = rows.iter().filter(|row| row.judged.limited_by == Some(limit));
+        let needed = limited.filter_map(|row| row.judged.queries_needed).reduce(f64::max)?;
+        let cure = match limit {
+            Limit::Budget => "raise --budget",
+            Limit::Keys => "there are too few keys to probe with, so give more",
+            Limit::Trials => "ask for more trials or queries",
+            Limit::Spread => return None,
+        };
+        Some(format!("A verdict would take up to about {needed:.0e} queries: {cure}."))
+    });
+    lone.into_iter().chain(assumed).chain(traffic).chain(fixed).chain(lucky).chain(limits)
 }
 
 pub fn speed(rows: &[SpeedRow]) -> String {
-    let name =
-        |row: &SpeedRow, column: &str| record(row)[column].as_str().unwrap_or_default().to_owned();
     table::<SpeedRow>(
         rows,
         &[
@@ -99,11 +141,11 @@ pub fn speed(rows: &[SpeedRow]) -> String {
             ("keys", &|row| row.keys.clone()),
             ("n", &|row| count(row.n)),
             ("size", &|row| bytes(row.m / 8)),
-            ("k", &|row| row.k.to_string()),
+            ("k", &|row| optional(row.k, |k| k.to_string())),
         ],
         &[
-            ("operation", &|row| name(row, "operation")),
-            ("mode", &|row| name(row, "mode")),
+            ("operation", &|row| row.operation.to_string()),
+            ("mode", &|row| row.mode.to_string()),
             ("ns/key", &|row| format!("{:.2}", row.ns_per_key)),
             ("spread", &|row| format!("{:.0}%", 100.0 * row.spread)),
         ],

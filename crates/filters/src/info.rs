@@ -27,6 +27,10 @@ pub struct Info {
     pub erasing: Erasing,
     /// Whether it needs all keys before the first lookup.
     pub is_static: bool,
+    /// Whether it takes more memory as keys arrive, so that their number need not be known.
+    pub grows: bool,
+    /// What it cannot do that a plain Bloom filter can, as a phrase for advice.
+    pub gives_up: Option<&'static str>,
     /// Whether advice considers it without being asked to.
     pub is_advised: bool,
     /// How it is best driven.
@@ -48,6 +52,8 @@ impl Info {
             sizes: Sizes::Any,
             erasing: Erasing::ClearsBits,
             is_static: false,
+            grows: false,
+            gives_up: None,
             is_advised: false,
             pace: Pace::NATIVE,
             system: None,

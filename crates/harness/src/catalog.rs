@@ -11,9 +11,26 @@ use crate::exec::{self, EXEC_BACKEND, ExecBackend, Program};
 
 /// Real filters and hashes that bloomlab lacks, and whose names look like slips for its own.
 const LOOKALIKES: &[&str] = &[
-    "ahash", "bloom", "bloomier", "crc16", "crc64", "cityhash32", "cityhash128", "farmhash", "fnv1",
-    "fnv1a-32", "fuse32", "gxhash", "murmur2", "murmur2-32", "siphash", "siphash24", "xor8", "xor16",
-    "xxh32", "xxh128",
+    "ahash",
+    "bloom",
+    "bloomier",
+    "crc16",
+    "crc64",
+    "cityhash32",
+    "cityhash128",
+    "farmhash",
+    "fnv1",
+    "fnv1a-32",
+    "fuse32",
+    "gxhash",
+    "murmur2",
+    "murmur2-32",
+    "siphash",
+    "siphash24",
+    "xor8",
+    "xor16",
+    "xxh32",
+    "xxh128",
 ];
 
 /// The built-in backends, and any that the caller adds.

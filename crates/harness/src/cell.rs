@@ -112,9 +112,11 @@ impl Cell {
         }
         let (n, held, design) = (setup.asked.n, setup.held(), design(&setup)?);
         let formula = design.formula(n).map(Formula::check).transpose();
-        let formula = formula.map_err(|reason| Error::NoFormula { backend: setup.chosen.to_string(), reason })?;
+        let formula = formula
+            .map_err(|reason| Error::NoFormula { backend: setup.chosen.to_string(), reason })?;
 
-        let absent = setup.asked.absent.and_then(|choice| choice.population()).unwrap_or(Absent::Far);
+        let absent =
+            setup.asked.absent.and_then(|choice| choice.population()).unwrap_or(Absent::Far);
         let population = population(&setup, absent)?;
         let (asked, available) = (setup.deleted().1, population.probe_count() - 1);
         if asked > available {
@@ -192,8 +194,15 @@ impl Cell {
         let hits_at = |rate: f64| self.most_trials() as f64 * self.sampling.queries as f64 * rate;
         let deciding_rate = setup.asked.fpr.unwrap_or(0.0).max(request.rate);
         // Where all the trials would not expect one hit, they can only show a fault, and a few do that.
-        if self.sampling.queries == probes && request.trials.is_none() && hits_at(deciding_rate) < 1.0 {
-            self.sampling = Sampling { trials: self.sampling.trials.min(MIN_TRIALS), looks: 1, ..self.sampling };
+        if self.sampling.queries == probes
+            && request.trials.is_none()
+            && hits_at(deciding_rate) < 1.0
+        {
+            self.sampling = Sampling {
+                trials: self.sampling.trials.min(MIN_TRIALS),
+                looks: 1,
+                ..self.sampling
+            };
         }
 
         let trials = self.most_trials();
@@ -247,7 +256,14 @@ pub(crate) fn groups(cells: &[Cell], chosen: impl IntoIterator<Item = usize>) ->
         let cell @ Cell { setup, .. } = &cells[index];
         // Many small filters share out the queries, so they must have as many.
         let cut = cell.keys_per_filter().map(|each| (each, cell.sampling.queries));
-        (&setup.keys.identity, setup.asked.n, cell.absent, setup.deleted(), cut, cell.counts_hits_only)
+        (
+            &setup.keys.identity,
+            setup.asked.n,
+            cell.absent,
+            setup.deleted(),
+            cut,
+            cell.counts_hits_only,
+        )
     })
 }
 
@@ -266,7 +282,8 @@ fn design(setup: &Setup) -> Result<Arc<dyn Design>, Refusal> {
 
 fn check_counts(setup: &Setup) -> Result<(), Error> {
     let (n, deleted) = (setup.asked.n, setup.deleted().0);
-    if let Some(n) = setup.asked.capacity.into_iter().chain([n]).find(|n| !(1..=MAX_N).contains(n)) {
+    if let Some(n) = setup.asked.capacity.into_iter().chain([n]).find(|n| !(1..=MAX_N).contains(n))
+    {
         return Err(Error::BadCount(n));
     }
     if deleted > n {

@@ -47,7 +47,9 @@ impl Engine {
             pool: rayon::ThreadPoolBuilder::new().num_threads(threads).build()?,
             simd: resources.simd.unwrap_or_else(SimdLevel::best),
             // By default leave room for the rest of the machine, and for what is not counted.
-            max_memory: resources.max_memory.map_or(available / 4 * 3, |asked| asked.min(available)),
+            max_memory: resources
+                .max_memory
+                .map_or(available / 4 * 3, |asked| asked.min(available)),
             control: Control::default(),
         })
     }

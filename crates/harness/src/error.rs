@@ -53,7 +53,9 @@ pub enum Error {
     TooManyCells,
     #[error("there is nothing to measure. {}", .0.iter().take(5).map(|skip| format!("{}: {}", skip.what, skip.reason)).join("; "))]
     NothingToMeasure(Vec<Skipped>),
-    #[error("{cell}: {trials} trials would repeat one filter, since the keys are fixed and the hash takes no seed")]
+    #[error(
+        "{cell}: {trials} trials would repeat one filter, since the keys are fixed and the hash takes no seed"
+    )]
     RepeatedTrials { cell: String, trials: u64 },
     #[error("{cell}: {queries} queries per trial would repeat probes; there are {probes}")]
     RepeatedProbes { cell: String, queries: u64, probes: u64 },
@@ -94,14 +96,18 @@ impl Error {
             Self::NoProgram => "give its command with `exec`",
             Self::ColumnWithoutFile => "give one with `keys`, or leave out `column`",
             Self::ProbesWithoutFile(_) => "give one with `keys`, or leave out `probes`",
-            Self::AbsentWithoutKeySet => "leave out `absent`, and give a file's absent keys with `probes`",
+            Self::AbsentWithoutKeySet => {
+                "leave out `absent`, and give a file's absent keys with `probes`"
+            }
             Self::RepeatedTrials { .. } => "use one trial, a seeded hash or generated keys",
             Self::Memory { .. } => "lower `n` or the size, or raise `max_memory`",
             Self::BadThreads { .. } => "correct `threads`",
             Self::BadShard { .. } => "correct `shard`",
             Self::Keys(error) => error.remedy()?,
             Self::Results(error) => error.remedy()?,
-            Self::Filter(bloomlab_filters::Error::Failed(cause)) => cause.downcast_ref::<Mistake>()?.remedy?,
+            Self::Filter(bloomlab_filters::Error::Failed(cause)) => {
+                cause.downcast_ref::<Mistake>()?.remedy?
+            }
             _ => return None,
         })
     }

@@ -87,7 +87,8 @@ impl NamedSource {
 
     /// The same keys in another type.
     pub fn as_type(&self, key_type: KeyType) -> Result<Self, Error> {
-        let (identity, source) = (format!("{} as {key_type}", self.identity), self.source.as_type(key_type)?);
+        let (identity, source) =
+            (format!("{} as {key_type}", self.identity), self.source.as_type(key_type)?);
         Ok(Self { identity, source, ..self.clone() })
     }
 }
@@ -112,24 +113,40 @@ impl<'a> Reader<'a> {
 
     pub(crate) fn source(&mut self, name: &str, grid: &Grid) -> Result<NamedSource, Error> {
         if let Some(generated) = NamedSource::generated(name) {
-            return if grid.probes.is_some() { Err(Error::ProbesWithoutFile(name.into())) } else { generated };
+            return if grid.probes.is_some() {
+                Err(Error::ProbesWithoutFile(name.into()))
+            } else {
+                generated
+            };
         }
         // Text can become any other type later.
         let key_type = grid.key_type.iter().copied().min();
-        let options = ReadOptions { column: grid.column.clone(), key_type, ..ReadOptions::default() };
+        let options =
+            ReadOptions { column: grid.column.clone(), key_type, ..ReadOptions::default() };
         let members = self.read(name, options.clone())?;
         let (is_integer_text, key_type) = (members.is_integer_text(), members.key_type());
         let source = match &grid.probes {
             None => Source::split(members),
             Some(probes) => {
                 let key_type = Some(key_type);
-                let options = ReadOptions { key_type, column_is_optional: true, count_repeats: true, ..options };
+                let options = ReadOptions {
+                    key_type,
+                    column_is_optional: true,
+                    count_repeats: true,
+                    ..options
+                };
                 let probes = self.read(probes, options)?;
                 Source::with_probes(members, probes)
             }
         };
         let identity = format!("{:?}", (name, &grid.probes, &grid.column, key_type));
-        Ok(NamedSource { name: name.into(), identity, source, has_probe_file: grid.probes.is_some(), is_integer_text })
+        Ok(NamedSource {
+            name: name.into(),
+            identity,
+            source,
+            has_probe_file: grid.probes.is_some(),
+            is_integer_text,
+        })
     }
 
     fn read(&mut self, name: &str, options: ReadOptions) -> Result<Arc<KeyFile>, Error> {
@@ -144,8 +161,14 @@ impl<'a> Reader<'a> {
         self.notes.extend(file.skipped_header().then(|| Note::Header(name.into())));
         self.notes.extend(file.has_stored_filter().then(|| Note::StoredFilter(name.into())));
 
-        let record = KeyFileRecord { name: name.into(), column: key.1.clone(), keys: file.len(), digest: file.digest() };
-        let is_recorded = |known: &KeyFileRecord| (&known.name, &known.digest) == (&record.name, &record.digest);
+        let record = KeyFileRecord {
+            name: name.into(),
+            column: key.1.clone(),
+            keys: file.len(),
+            digest: file.digest(),
+        };
+        let is_recorded =
+            |known: &KeyFileRecord| (&known.name, &known.digest) == (&record.name, &record.digest);
         if !self.files.expected.is_empty() && !self.files.expected.iter().any(is_recorded) {
             return Err(Error::KeyFileChanged(record.name));
         }

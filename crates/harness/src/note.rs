@@ -28,16 +28,25 @@ impl fmt::Display for Note {
         match self {
             Self::Read(file, ReadCounts { read, repeated, dropped }) => {
                 let distinct = read - repeated;
-                write!(f, "{file}: {read} keys read, {repeated} repeated, {dropped} blank dropped; {distinct} distinct")
+                write!(
+                    f,
+                    "{file}: {read} keys read, {repeated} repeated, {dropped} blank dropped; {distinct} distinct"
+                )
             }
-            Self::Header(file) => write!(f, "{file}: its first line is taken as a header, not as a key"),
+            Self::Header(file) => {
+                write!(f, "{file}: its first line is taken as a header, not as a key")
+            }
             Self::StoredFilter(file) => write!(
                 f,
                 "{file}: this column has a Bloom filter of its own, which is not the one measured here; \
                  `bloomlab inspect` judges that one"
             ),
-            Self::ProbesDropped(count) => write!(f, "{count} of the probes are members, and were dropped"),
-            Self::OwnK(backend) => write!(f, "{backend} chooses its own k, so the k given does not apply to it"),
+            Self::ProbesDropped(count) => {
+                write!(f, "{count} of the probes are members, and were dropped")
+            }
+            Self::OwnK(backend) => {
+                write!(f, "{backend} chooses its own k, so the k given does not apply to it")
+            }
             Self::Skipped(Skipped { what, reason }) => write!(f, "skipped {what}: {reason}"),
         }
     }

@@ -1,6 +1,6 @@
 //! A cell as it is asked for, with its names resolved.
 
-use bloomlab_filters::{Accepts, Erasing, Hash, Hashing, Info, Order};
+use bloomlab_filters::{Accepts, Erasing, Hash, Hashing, Info, KEYS_PER_FILTER, Order, Value};
 use bloomlab_keys::KeyType;
 use bloomlab_results::Asked;
 use bloomlab_theory::{Shape, Size};
@@ -62,6 +62,13 @@ impl Setup {
         Self { asked, shape, ..self.clone() }
     }
 
+    /// The same with one filter for all keys, where its system would have many.
+    pub fn uncut(mut self) -> Self {
+        self.chosen.settings.set(&KEYS_PER_FILTER, Value::Word("all"));
+        self.asked.backend = self.chosen.to_string();
+        self
+    }
+
     /// The hash that keys go through. A backend that works on the integer itself has none to name.
     pub fn named_hash(&self) -> Option<Hash> {
         let hashing = self.info().hashing;
@@ -118,7 +125,8 @@ impl Setup {
             }
             Accepts::Integers32 => {
                 let narrowed = source.within_32_bits();
-                self.keys.source = narrowed.ok_or(format!("{name} takes only keys that fit 32 bits"))?;
+                self.keys.source =
+                    narrowed.ok_or(format!("{name} takes only keys that fit 32 bits"))?;
                 self.keys.identity.push_str(" in 32 bits");
                 Ok(())
             }

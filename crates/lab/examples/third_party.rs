@@ -1,7 +1,9 @@
-//! Measures a filter from another crate: `cargo run --release -p bloomlab-harness --example third_party`.
+//! Measures a filter from another crate: `cargo run --release -p bloomlab-lab --example third_party`.
 
-use bloomlab_filters::{Backend, Filter, Formula, Geometry, Info, Key, Request, Shape, Spec};
-use bloomlab_harness::{Catalog, Engine, KeyFiles, Ledger, Plan, Settings, input};
+use std::sync::Arc;
+
+use bloomlab_filters::{Backend, BloomDesign, Design, Filter, Geometry, Info, Key, Order, Shape};
+use bloomlab_lab::{Axis, Grid, Lab, Resources, RunOptions};
 
 struct Fastbloom(fastbloom::BloomFilter);
 
@@ -28,40 +30,43 @@ impl Backend for FastbloomBackend {
         &INFO
     }
 
-    fn shape(&self, request: Request) -> Result<Shape, bloomlab_filters::Error> {
-        let Shape { m, k } = Geometry::WHOLE_ARRAY.shape(request)?;
-        Ok(Shape { m: m.next_multiple_of(64), k })
-    }
-
-    fn formula(&self, shape: Shape) -> Formula {
-        Geometry::WHOLE_ARRAY.formula(shape)
-    }
-
-    fn build(&self, spec: &Spec) -> Result<Box<dyn Filter>, bloomlab_filters::Error> {
-        let builder =
-            fastbloom::BloomFilter::with_num_bits(spec.shape.m as usize).seed(&spec.seed.into());
-        Ok(Box::new(Fastbloom(builder.hashes(spec.shape.k))))
+    fn design(&self, order: &Order) -> Result<Arc<dyn Design>, bloomlab_filters::Error> {
+        let Shape { m, k } = Geometry::WHOLE_ARRAY.shape(order.request())?;
+        let m = m.next_multiple_of(64);
+        Ok(Arc::new(BloomDesign::of_filter(
+            Geometry::WHOLE_ARRAY.formula(Shape { m, k }),
+            move |job| {
+                Fastbloom(
+                    fastbloom::BloomFilter::with_num_bits(m as usize)
+                        .seed(&job.seed.into())
+                        .hashes(k),
+                )
+            },
+        )))
     }
 }
 
-const EXPERIMENT: &str = r#"
-[[grid]]
-backend = ["fastbloom", "standard"]
-keys = "url"
-n = [100, "100k"]
-fpr = "1%"
-"#;
-
-fn main() -> Result<(), bloomlab_harness::Error> {
-    let catalog = Catalog::default().with(FastbloomBackend);
-    let experiment = input::parse_experiment("fastbloom", EXPERIMENT, ".".as_ref(), &catalog)?;
-    let engine = Engine::new(Settings::default())?;
-    let plan = Plan::new(&experiment, &KeyFiles::default(), &catalog, &engine)?;
-    for row in engine.run(&plan, &Ledger::unsaved())? {
-        let (backend, n, verdict) = (row.backend, row.n, row.verdict.name());
+fn main() -> Result<(), bloomlab_lab::Error> {
+    let lab = Lab::new(Resources::default())?.with_backend(FastbloomBackend);
+    let mut grid = Grid::default();
+    let axes = [
+        (Axis::Backend, "fastbloom,standard"),
+        (Axis::Keys, "url"),
+        (Axis::N, "100,100k"),
+        (Axis::Fpr, "1%"),
+    ];
+    for (axis, values) in axes {
+        lab.set_axis(&mut grid, axis, &[values.into()])?;
+    }
+    let measured = lab.measure(grid, &RunOptions::default())?;
+    println!("{}", measured.conclusion());
+    for row in &measured.rows {
+        let (low, high) = (row.judged.fpr_low, row.judged.fpr_high);
         println!(
-            "{backend}, n = {n}: {:.5} to {:.5} against {:.5}: {verdict}",
-            row.fpr_low, row.fpr_high, row.theory_fpr
+            "{}: {low:.5} to {high:.5} against {:.5}: {}",
+            row.name(),
+            row.theory.fpr,
+            row.judged.verdict
         );
     }
     Ok(())

@@ -1,0 +1,45 @@
+//! All that bloomlab does, as a library. The command line is a thin layer over [`Lab`].
+//!
+//! ```
+//! use bloomlab_lab::{Axis, Grid, Lab, Resources, RunOptions, TargetMet};
+//!
+//! let lab = Lab::new(Resources::default())?;
+//! let mut grid = Grid::default();
+//! for (axis, value) in [(Axis::Backend, "parquet"), (Axis::N, "27k"), (Axis::Fpr, "1%")] {
+//!     lab.set_axis(&mut grid, axis, &[value.into()])?;
+//! }
+//! let measured = lab.measure(grid, &RunOptions::default())?;
+//! assert_eq!(measured.rows[0].judged.target_met, Some(TargetMet::No));
+//! # Ok::<(), bloomlab_lab::Error>(())
+//! ```
+//!
+//! `examples/third_party.rs` measures a filter from another crate.
+
+#![forbid(unsafe_code)]
+
+mod advise;
+mod bench;
+mod diagnose;
+mod error;
+mod event;
+mod formulas;
+mod gate;
+mod job;
+mod lab;
+mod list;
+mod publish;
+mod verify;
+
+pub use advise::{Advice, Candidate, Goal, Needs, Outlook};
+pub use bench::{Timings, median_and_quartiles, pool_size};
+pub use bloomlab_experiments::Set;
+pub use bloomlab_harness::{Control, Estimate, Progress, Resources};
+pub use bloomlab_results::{Axis, Grid, Row, TargetMet, Verdict};
+pub use error::Error;
+pub use event::Event;
+pub use formulas::{Solution, Unknowns, solve};
+pub use gate::Gate;
+pub use job::{Job, Measured, RunOptions};
+pub use lab::Lab;
+pub use list::Listed;
+pub use verify::Verification;

@@ -1,13 +1,17 @@
-use anyhow::Result;
-use bloomlab_harness::input::numbers;
-use bloomlab_harness::{Candidate, Catalog, Goal, KeyFiles, Needs};
-use bloomlab_report::format::{bytes, count, interval, measured, rate, ratio};
-use bloomlab_results::{Experiment, Grid, Row};
-use clap::{ArgGroup, Args};
+use std::convert::identity;
 
-use crate::flags::{Shared, SubjectFlags};
-use crate::output::{Format, note};
-use crate::progress;
+use anyhow::Result;
+use bloomlab_lab::{Advice, Candidate, Goal, Grid, Needs};
+use bloomlab_notation::read;
+use bloomlab_notation::show::{bytes, rate, ratio};
+use bloomlab_report::format::{interval, measured};
+use bloomlab_results::Absent;
+use clap::{ArgGroup, Args};
+use itertools::Itertools;
+
+use crate::axis_flags::AxisFlags;
+use crate::flags::Shared;
+use crate::output::{Format, note, printable};
 use crate::tables::{Column, optional, paragraph, table};
 
 /// With fewer hits, a measured rate is too rough to show without its interval.
@@ -17,135 +21,141 @@ const FEW_HITS: u64 = 100;
 #[command(group(ArgGroup::new("goal").required(true)))]
 #[command(mut_arg("backend", |arg| arg.help("Consider only these backends, such as a production filter")))]
 pub struct Advise {
-    /// The keys that the filter must hold
-    #[arg(long, value_parser = numbers::positive, allow_hyphen_values = true)]
-    n: u64,
+    /// The keys that the filter must hold, or a range such as 10M..1B if that is not known
+    #[arg(long, value_parser = count_or_range, allow_hyphen_values = true)]
+    n: (Option<u64>, u64),
     /// The highest acceptable false-positive rate
-    #[arg(long, value_name = "P", group = "goal", value_parser = numbers::rate, allow_hyphen_values = true)]
+    #[arg(long, value_name = "P", group = "goal", value_parser = read::rate, allow_hyphen_values = true)]
     fpr: Option<f64>,
     /// The most memory to use
-    #[arg(long, value_name = "SIZE", group = "goal", value_parser = numbers::bytes, allow_hyphen_values = true)]
+    #[arg(long, value_name = "SIZE", group = "goal", value_parser = read::bytes, allow_hyphen_values = true)]
     memory: Option<u64>,
     /// Keys will also be removed
     #[arg(long, conflicts_with = "is_static")]
     deletes: bool,
-    /// All keys are known before the first lookup, so fuse filters are candidates
+    /// All keys are known before the first lookup, so ribbon and fuse filters are candidates
     #[arg(long = "static")]
     is_static: bool,
     /// Lookups of absent keys per second, to get the number that reach the database
-    #[arg(long, value_name = "RATE", value_parser = numbers::positive_real, allow_hyphen_values = true)]
+    #[arg(long, value_name = "RATE", value_parser = read::positive_real, allow_hyphen_values = true)]
     qps: Option<f64>,
     /// The source of all randomness
-    #[arg(long, value_name = "S", value_parser = numbers::count, default_value = "1")]
+    #[arg(long, value_name = "S", value_parser = read::count, default_value = "1")]
     seed: u64,
-    /// Key operations for each candidate's check [default: 3e8]
-    #[arg(long, value_name = "OPS", value_parser = numbers::positive, allow_hyphen_values = true)]
+    /// Key operations for each candidate's check, which is at the full n up to a sixth of this [default: 3e8]
+    #[arg(long, value_name = "OPS", value_parser = read::positive, allow_hyphen_values = true)]
     budget: Option<u64>,
     #[command(flatten)]
-    subject: SubjectFlags,
+    subject: AxisFlags<false>,
+}
+
+fn count_or_range(text: &str) -> Result<(Option<u64>, u64), String> {
+    match text.split_once("..") {
+        Some((least, most)) => {
+            Ok((Some(read::positive(least)?), read::positive(most.trim_start_matches('='))?))
+        }
+        None => Ok((None, read::positive(text)?)),
+    }
 }
 
 impl Advise {
     pub fn run(self, shared: &Shared) -> Result<()> {
-        let (engine, catalog) = (shared.engine()?, Catalog::default());
-        let grid = Grid { budget: self.budget, ..self.subject.grid(&catalog)? };
-        let mut experiment = Experiment { grids: vec![grid], ..Experiment::default() };
-        let files = KeyFiles::take_from(&mut experiment);
-        let needs = Needs {
-            n: self.n,
-            goal: self
-                .fpr
-                .map(Goal::Rate)
-                .or(self.memory.map(Goal::Memory))
-                .expect("clap requires one"),
-            deletes: self.deletes,
-            is_static: self.is_static,
-            queries_per_second: self.qps,
-            grid: experiment.grids.remove(0),
-            seed: self.seed,
-        };
-        let advice = progress::show(&engine, "checking candidates", || {
-            engine.advise(&needs, &files, &catalog)
+        let advice = shared.in_lab(identity, |lab| {
+            lab.advise(&Needs {
+                n: self.n.1,
+                least_n: self.n.0,
+                goal: self
+                    .fpr
+                    .map(Goal::Rate)
+                    .or(self.memory.map(Goal::Memory))
+                    .expect("clap requires one"),
+                deletes: self.deletes,
+                is_static: self.is_static,
+                queries_per_second: self.qps,
+                grid: Grid { budget: self.budget, ..self.subject.grid(lab)? },
+                seed: self.seed,
+            })
         })?;
         advice.notes.iter().for_each(note);
-        let nothing = if self.fpr.is_some() {
-            "No setting reaches the target."
-        } else {
-            "No filter fits the memory."
-        };
         if advice.candidates.is_empty() && shared.format != Format::Table {
-            note(nothing);
+            note(&advice.conclusion);
         }
-        shared.format.print(&advice.candidates, |found| {
-            if found.is_empty() { format!("{nothing}\n") } else { tables(found) }
-        })
+        shared.format.print(&advice.candidates, |_| text(&advice))
     }
 }
 
-/// What to build, and then what to expect of it.
-fn tables(candidates: &[Candidate]) -> String {
-    // Whatever tells two candidates of one backend apart is part of their names.
-    let first_hash = candidates.iter().find_map(|found| found.row.hash.as_ref());
-    let twins = |a: &Row, b: &Row| a.backend == b.backend && a.hash != b.hash;
-    let by_hash = candidates.iter().any(|a| candidates.iter().any(|b| twins(&a.row, &b.row)));
-    let by_keys = candidates.iter().any(|found| found.row.keys != candidates[0].row.keys);
-    let filter: Column<Candidate> = ("filter", &|Candidate { row, .. }| {
-        let hash = optional(row.hash.as_ref().filter(|_| by_hash), |hash| format!(" + {hash}"));
-        let keys = if by_keys { format!(" on {}", row.keys) } else { String::new() };
-        format!("{}{hash}{keys}", row.backend)
-    });
-    let shares_hash = candidates
-        .iter()
-        .all(|found| found.row.hash.is_none() || found.row.hash.as_ref() == first_hash);
-    let asked = |found: &Candidate| {
-        optional(found.ask_fpr, |rate| match rate {
+/// The choice; then what to build, what to expect of it, and what to know about each.
+fn text(Advice { conclusion, candidates, .. }: &Advice) -> String {
+    if candidates.is_empty() {
+        return paragraph(conclusion);
+    }
+    let filter: Column<Candidate> = ("filter", &|found| found.name(candidates));
+    let asked = |Candidate { outlook, .. }: &Candidate| {
+        let fpr = optional(outlook.ask_fpr, |rate| match rate {
             ..1e-4 => format!("fpr {rate:e}"),
             _ => format!("fpr {rate}"),
-        }) + &optional(found.ask_bits_per_key, |bits| format!("{bits} bits/key"))
+        });
+        fpr + &optional(outlook.ask_bits_per_key, |bits| format!("{bits} bits/key"))
     };
-
+    let checked = |Candidate { check, .. }: &Candidate| {
+        let is_rough = (1..FEW_HITS).contains(&check.counted.false_positives);
+        let absent = check.counted.absent.filter(|&absent| absent != Absent::Far);
+        (if is_rough { interval(check) } else { measured(check) })
+            + &optional(absent, |it| format!(" ({it})"))
+    };
     let sizes = table::<Candidate>(
         candidates,
-        &[
-            ("hash", &|_| optional(first_hash.filter(|_| shares_hash), String::clone)),
-            ("keys", &|found| if by_keys { String::new() } else { found.row.keys.clone() }),
-            ("n", &|found| count(found.row.n)),
-        ],
+        &[],
         &[
             filter,
             ("ask for", &asked),
-            ("memory", &|found| bytes(found.bytes)),
-            ("m", &|found| found.row.m.to_string()),
-            ("k", &|found| found.row.k.to_string()),
-            ("exact", &|found| rate(found.row.theory_fpr)),
-            ("measured", &|Candidate { row, .. }| {
-                if (1..FEW_HITS).contains(&row.false_positives) {
-                    interval(row)
-                } else {
-                    measured(row)
-                }
-            }),
-            ("ns/lookup", &|found| {
-                format!("{:.1}{}", found.ns_per_key, if found.fastest { " fastest" } else { "" })
+            ("memory", &|found| bytes(found.outlook.bytes)),
+            ("m", &|found| optional(found.built.k, |_| found.built.m.to_string())),
+            ("k", &|found| optional(found.built.k, |k| k.to_string())),
+            ("expected", &|found| rate(found.theory.expected_fpr)),
+            ("measured", &checked),
+            ("ns/lookup", &|Candidate { outlook, .. }| {
+                format!(
+                    "{:.1}{}",
+                    outlook.ns_per_key,
+                    if outlook.fastest { " fastest" } else { "" }
+                )
             }),
         ],
     );
+    let is_range = candidates[0].outlook.bytes_at_least_n.is_some();
     let in_use = table::<Candidate>(
         candidates,
         &[],
         &[
             filter,
-            ("expected", &|found| rate(found.expected_fpr)),
-            ("at twice n", &|found| optional(found.fpr_at_twice_n, rate)),
-            // In full, since a filter sized to its target loses it just past n.
-            ("target lost at n", &|found| optional(found.target_lost_at_n, |n| n.to_string())),
-            ("dropped in de-dup", &|found| optional(found.dropped_while_filling, count)),
-            ("to database/s", &|found| optional(found.false_positives_per_second, ratio)),
+            ("memory at least n", &|found| optional(found.outlook.bytes_at_least_n, bytes)),
+            ("rate there", &|found| optional(found.outlook.fpr_at_least_n, rate)),
+            ("rate at twice n", &|found| {
+                optional(found.outlook.fpr_at_twice_n.filter(|_| !is_range), rate)
+            }),
+            ("to database/s", &|found| optional(found.outlook.false_positives_per_second, ratio)),
+            ("if unlucky", &|found| optional(found.outlook.false_positives_per_second_high, ratio)),
         ],
     );
-    let legend = paragraph(
-        "`exact` assumes an ideal hash. `expected` adds the hash's width, index limits and any excess \
-         that was measured.",
-    );
-    format!("{sizes}\n{in_use}\n{legend}")
+    let remarks = candidates.iter().map(|found| {
+        let (name, outlook) = (found.name(candidates), &found.outlook);
+        let gives_up =
+            optional(outlook.gives_up, |phrase| paragraph(&format!("{name}: {phrase}.")));
+        let assumes = optional(outlook.assumes.as_ref(), |phrase| {
+            paragraph(&format!("{name} assumes {phrase}."))
+        });
+        // On a line of their own and never wrapped, so that they can be pasted.
+        gives_up
+            + &assumes
+            + &optional(outlook.options.as_ref(), |options| format!("    {}\n", printable(options)))
+    });
+    let has_outlook = in_use.lines().next().is_some_and(|heading| heading.trim() != "filter");
+    let parts = [
+        Some(paragraph(conclusion)),
+        Some(sizes),
+        has_outlook.then_some(in_use),
+        Some(remarks.collect()),
+    ];
+    parts.into_iter().flatten().filter(|part| !part.is_empty()).join("\n")
 }

@@ -10,10 +10,28 @@ mod theory;
 mod verify;
 
 use anyhow::Result;
-use clap::{CommandFactory, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::flags::Shared;
-use crate::{Cli, Outcome, output};
+use crate::output::{self, Outcome};
+
+/// Measures what a Bloom filter really does on your keys, how sure that is, and why.
+#[derive(Parser)]
+#[command(name = "bloomlab", version, max_term_width = 100, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  bloomlab sweep
+  bloomlab measure --backend guava --keys url --n 100k --fpr 1%
+  bloomlab advise --n 100M --fpr 1% --keys url
+
+Exit status: 0 done, 1 --fail-on or verify found something, 2 bad input or failure, 130 interrupted.";
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -27,9 +45,9 @@ pub enum Command {
         after_help = "Examples:\n  bloomlab measure --backend standard,simd-blocked --keys url --n 100k --fpr 1%\n  bloomlab measure --backend guava --keys ids.csv --column id --key-type int --fpr 1e-4 --out ids"
     )]
     Measure(measure::Measure),
-    /// Evaluate a formula
+    /// Solve a formula for whichever of n, m, k and the rate is left out
     #[command(
-        after_help = "Examples:\n  bloomlab theory --model exact --n 10 --m 128 --k 9\n  bloomlab theory --model textbook,blocked --n 100M --m 1.6e9 --k 6..10"
+        after_help = "Examples:\n  bloomlab theory --model exact --n 10 --m 128 --k 9\n  bloomlab theory --model textbook,blocked --n 100M --m 1.6e9 --k 6..10\n  bloomlab theory --n 3T --fpr 1e-6\n  bloomlab theory --m 64MiB --k 7 --fill 61%"
     )]
     Theory(theory::Theory),
     /// Time inserts and lookups
@@ -44,7 +62,7 @@ pub enum Command {
     Diagnose(measure::Measure),
     /// Recommend a filter, and check the advice by measuring
     #[command(
-        after_help = "Examples:\n  bloomlab advise --n 100M --fpr 1% --keys url\n  bloomlab advise --n 5M --memory 8MiB --static\n  bloomlab advise --n 27000 --fpr 1% --backend parquet"
+        after_help = "Examples:\n  bloomlab advise --n 100M --fpr 1% --keys url\n  bloomlab advise --n 5M --memory 8MiB --static\n  bloomlab advise --n 27000 --fpr 1% --backend parquet\n  bloomlab advise --n 10M..1B --fpr 0.1%"
     )]
     Advise(advise::Advise),
     /// Redraw a report from its saved results
@@ -85,8 +103,8 @@ impl Command {
             Self::Theory(theory) => theory.run(shared).map(done),
             Self::Bench(bench) => bench.run(shared).map(done),
             Self::Advise(advise) => advise.run(shared).map(done),
-            Self::Report(report) => report.run().map(done),
-            Self::Merge(merge) => merge.run().map(done),
+            Self::Report(report) => report.run(shared).map(done),
+            Self::Merge(merge) => merge.run(shared).map(done),
             Self::List => list::run(shared).map(done),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

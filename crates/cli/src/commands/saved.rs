@@ -1,13 +1,13 @@
 //! `report` and `merge`: new pages from saved results.
 
+use std::convert::identity;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use bloomlab_results::{Folder, Saved};
+use anyhow::Result;
 use clap::Args;
 
+use crate::flags::Shared;
 use crate::output::note;
-use crate::publish;
 
 #[derive(Args)]
 pub struct Report {
@@ -16,17 +16,10 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn run(self) -> Result<()> {
-        // Once to refuse what is no report, and again when no other run can be replacing it.
-        Saved::open(&self.dir)?;
-        let folder = Folder::claim(&self.dir)?;
-        let saved = Saved::open(&self.dir)?;
-        match saved.run.machine {
-            Some(_) => publish::speed(&folder, &saved.run, &saved.intact_rows()?)?,
-            None => publish::accuracy(&folder, &saved.run, &saved.intact_rows()?)?,
-        }
+    pub fn run(self, shared: &Shared) -> Result<()> {
+        shared.in_lab(identity, |lab| lab.redraw(&self.dir))?;
         note(format!("redrew {}", self.dir.display()));
-        publish::refresh_index_above(&self.dir)
+        Ok(())
     }
 }
 
@@ -41,17 +34,9 @@ pub struct Merge {
 }
 
 impl Merge {
-    pub fn run(self) -> Result<()> {
-        let shards =
-            self.shards.iter().map(|folder| Saved::open(folder)).collect::<Result<Vec<_>, _>>()?;
-        let (run, rows) = bloomlab_results::merge(&shards)?;
-        if self.out.canonicalize().is_ok_and(|out| {
-            self.shards.iter().any(|shard| shard.canonicalize().is_ok_and(|shard| shard == out))
-        }) {
-            bail!("--out {} is one of the shards; choose a folder of its own", self.out.display());
-        }
-        publish::accuracy(&Folder::claim(&self.out)?, &run, &rows)?;
-        note(format!("merged {} shards into {}", shards.len(), self.out.display()));
-        publish::refresh_index_above(&self.out)
+    pub fn run(self, shared: &Shared) -> Result<()> {
+        shared.in_lab(identity, |lab| lab.merge(&self.shards, &self.out))?;
+        note(format!("merged {} shards into {}", self.shards.len(), self.out.display()));
+        Ok(())
     }
 }

@@ -1,78 +1,62 @@
 use std::ops::RangeInclusive;
 
-use anyhow::{Result, anyhow, bail};
-use bloomlab_harness::MAX_CELLS;
-use bloomlab_harness::input::{choose, number_list, numbers};
-use bloomlab_theory::{Formula, Model};
+use anyhow::{Result, anyhow};
+use bloomlab_lab::{Solution, Unknowns, solve};
+use bloomlab_notation::names::choose;
+use bloomlab_notation::show::{bytes, exact_count, rate};
+use bloomlab_notation::{list, read};
+use bloomlab_theory::{MAX_K, Model};
 use clap::Args;
-use serde::Serialize;
 
 use crate::flags::Shared;
-use crate::tables;
+use crate::tables::{optional, paragraph, table};
 
 #[derive(Args)]
 pub struct Theory {
     /// textbook, classic, exact, partitioned, blocked or split-block; a comma list for several
     #[arg(long, value_delimiter = ',', value_parser = model_name, default_value = "exact")]
     model: Vec<&'static str>,
-    /// Keys
-    #[arg(long, required = true, allow_hyphen_values = true)]
+    /// Keys; if left out, the most that keep to --fpr, or as many as --fill implies
+    #[arg(long, allow_hyphen_values = true)]
     n: Vec<String>,
-    /// Bits
-    #[arg(long, required = true, allow_hyphen_values = true)]
+    /// Bits; if left out, the fewest that keep to --fpr
+    #[arg(long, allow_hyphen_values = true)]
     m: Vec<String>,
-    /// Probes per key, as a list or a range
-    #[arg(long, required = true, value_delimiter = ',', value_parser = numbers::k_range, allow_hyphen_values = true)]
+    /// Probes per key, as a list or a range; if left out, the best, or the fewest that keep to --fpr
+    #[arg(long, value_delimiter = ',', value_parser = |text: &str| read::range(text, MAX_K), allow_hyphen_values = true)]
     k: Vec<RangeInclusive<u32>>,
+    /// The highest acceptable rate
+    #[arg(long, value_name = "P", value_delimiter = ',', value_parser = read::rate, allow_hyphen_values = true)]
+    fpr: Vec<f64>,
+    /// The share of a filter's bits that are set, such as 0.52 or 52%
+    #[arg(long, value_name = "SHARE", value_delimiter = ',', value_parser = read::rate, allow_hyphen_values = true)]
+    fill: Vec<f64>,
     /// The size of a block; m is rounded up to whole blocks [default: 512, or 32·k for split-block]
-    #[arg(long, value_name = "B", value_parser = numbers::count, allow_hyphen_values = true)]
+    #[arg(long, value_name = "B", value_parser = read::count, allow_hyphen_values = true)]
     block_bits: Option<u64>,
-}
-
-#[derive(Default, Serialize)]
-struct TheoryRow {
-    model: &'static str,
-    n: u64,
-    m: u64,
-    k: u32,
-    block_bits: Option<u64>,
-    fpr: f64,
 }
 
 fn model_name(text: &str) -> Result<&'static str, String> {
     choose("model", text, Model::NAMES)
 }
 
+fn numbers(
+    flag: &str,
+    values: &[String],
+    parse: fn(&str) -> Result<u64, String>,
+) -> Result<Vec<u64>> {
+    let parsed = list::numbers(values).and_then(|items| items.into_iter().map(parse).collect());
+    parsed.map_err(|reason| anyhow!("--{flag}: {reason}"))
+}
+
 impl Theory {
     pub fn run(self, shared: &Shared) -> Result<()> {
-        let ns = number_list(&self.n, numbers::count).map_err(|reason| anyhow!("--n: {reason}"))?;
-        let ms = number_list(&self.m, numbers::bits).map_err(|reason| anyhow!("--m: {reason}"))?;
-        let ks: Vec<u32> = self.k.iter().cloned().flatten().collect();
-        if [self.model.len(), ns.len(), ms.len(), ks.len()]
-            .into_iter()
-            .fold(1, usize::saturating_mul)
-            > MAX_CELLS
-        {
-            bail!("that is more than the limit of {MAX_CELLS} rows");
-        }
-        let mut rows = Vec::new();
-        for name in &self.model {
-            for (&n, &m) in ns.iter().flat_map(|n| ms.iter().map(move |m| (n, m))) {
-                for &k in &ks {
-                    let model =
-                        Model::named(name, self.block_bits, k).expect("the name was checked");
-                    let block_bits = model.block_bits();
-                    let m = block_bits
-                        .filter(|&bits| bits <= m)
-                        .and_then(|bits| m.checked_next_multiple_of(bits))
-                        .unwrap_or(m);
-                    let formula = Formula::new(model, m, k).check().map_err(anyhow::Error::msg)?;
-                    rows.push(TheoryRow { model: name, n, m, k, block_bits, fpr: formula.rate(n) });
-                }
-            }
-        }
+        let Self { model, n, m, k, fpr, fill, block_bits } = self;
+        let (n, m) = (numbers("n", &n, read::count)?, numbers("m", &m, read::bits)?);
+        let k = k.into_iter().flatten().collect();
+        let rows = solve(&Unknowns { model, block_bits, n, m, k, fpr, fill })?;
         shared.format.print(&rows, |rows| {
-            tables::table::<TheoryRow>(
+            let table = table::<Solution>(
                 rows,
                 &[],
                 &[
@@ -80,10 +64,24 @@ impl Theory {
                     ("n", &|row| row.n.to_string()),
                     ("m", &|row| row.m.to_string()),
                     ("k", &|row| row.k.to_string()),
-                    ("block bits", &|row| row.block_bits.iter().map(u64::to_string).collect()),
+                    ("block bits", &|row| optional(row.block_bits, |bits| bits.to_string())),
                     ("fpr", &|row| format!("{:e}", row.fpr)),
+                    ("fill", &|row| rate(row.fill)),
                 ],
-            )
+            );
+            paragraph(&conclusion(rows)) + "\n" + &table
         })
     }
+}
+
+fn conclusion(rows: &[Solution]) -> String {
+    let lowest = rows.iter().min_by(|a, b| a.fpr.total_cmp(&b.fpr)).expect("there is a model");
+    let Solution { model, n, m, k, fpr, .. } = *lowest;
+    let (keys, memory) = (exact_count(n), bytes(m.div_ceil(8)));
+    let among = if rows.len() > 1 { ", the lowest here" } else { "" };
+    format!(
+        "By the {model} formula, {keys} keys in {memory} with k = {k} have a rate of {}{among}. \
+         That assumes an ideal hash; nothing was measured.",
+        rate(fpr)
+    )
 }

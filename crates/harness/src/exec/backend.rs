@@ -53,12 +53,17 @@ impl Program {
             (Size::Rate(rate), None) => Wanted::Rate(rate),
             _ => Wanted::Shape(Geometry::WHOLE_ARRAY.shape(request)?),
         };
-        let command = self.command.as_deref().ok_or_else(|| failure("is not to be started".into()))?;
+        let command =
+            self.command.as_deref().ok_or_else(|| failure("is not to be started".into()))?;
         let idle = self.idle.lock().expect("no holder panics").pop();
-        let child = idle.map_or_else(|| Child::start(command, self.timeout, self.control.clone()), Ok);
+        let child =
+            idle.map_or_else(|| Child::start(command, self.timeout, self.control.clone()), Ok);
         let child = child.map_err(|error| failure(format!("could not start: {error}").into()))?;
-        let mut remote =
-            Remote { program: self.clone(), child: Mutex::new(Ok(child)), shape: Shape { m: 0, k: 0 } };
+        let mut remote = Remote {
+            program: self.clone(),
+            child: Mutex::new(Ok(child)),
+            shape: Shape { m: 0, k: 0 },
+        };
         remote.shape = remote.talk(|child| {
             child.send(protocol::new_request(request.n, wanted, seed));
             Ok(protocol::shape_reply(&child.reply()?)?)
@@ -79,8 +84,10 @@ pub(crate) struct ExecBackend {
 
 impl ExecBackend {
     pub(crate) fn new(program: Arc<Program>, grid: &Grid) -> Result<Self, crate::error::Error> {
-        let model = choose("model", grid.model.as_deref().unwrap_or("exact"), Model::NAMES)
-            .map_err(|reason| crate::error::Error::Value { axis: Axis::Model, mistake: reason.into() })?;
+        let model =
+            choose("model", grid.model.as_deref().unwrap_or("exact"), Model::NAMES).map_err(
+                |reason| crate::error::Error::Value { axis: Axis::Model, mistake: reason.into() },
+            )?;
         Ok(Self { program, model, block_bits: grid.block_bits })
     }
 }
@@ -100,7 +107,8 @@ impl Backend for ExecBackend {
         let model = Model::named(self.model, self.block_bits, first.k).unwrap_or(Model::Exact);
         Ok(Arc::new(BloomDesign::new(Formula::new(model, first.m, first.k), move |job| {
             let remote = program.start(request, job.seed)?;
-            let ([m, k], [new_m, new_k]) = [first, remote.shape].map(|it| [it.m, it.k.into()]).into();
+            let ([m, k], [new_m, new_k]) =
+                [first, remote.shape].map(|it| [it.m, it.k.into()]).into();
             remote.talk(|_| match remote.shape == first {
                 true => Ok(()),
                 false => Err(format!(
@@ -115,8 +123,10 @@ impl Backend for ExecBackend {
     /// Its command, and the script that this names.
     fn version(&self) -> String {
         let command = self.program.command.clone().unwrap_or_default();
-        let files = command.split_whitespace().take(2).filter(|word| std::path::Path::new(word).is_file());
-        let scripts: String = files.flat_map(std::fs::read).map(|bytes| bloomlab_results::digest(&bytes)).collect();
+        let files =
+            command.split_whitespace().take(2).filter(|word| std::path::Path::new(word).is_file());
+        let scripts: String =
+            files.flat_map(std::fs::read).map(|bytes| bloomlab_results::digest(&bytes)).collect();
         command + &scripts
     }
 }
@@ -137,7 +147,9 @@ impl Remote {
             Ok(answer) => return Ok(answer),
             Err(mistake) => match child.kill() {
                 errors if errors.is_empty() => mistake,
-                errors => mistake.map(|problem| format!("{problem}. Its last error output:\n{errors}")),
+                errors => {
+                    mistake.map(|problem| format!("{problem}. Its last error output:\n{errors}"))
+                }
             },
         };
         *state = Err(mistake.clone());
@@ -148,7 +160,10 @@ impl Remote {
 impl Builder for Remote {
     fn add(&mut self, batch: Batch, _refused: &mut Vec<usize>) -> Result<(), Error> {
         self.talk(|child| {
-            batch.keys.chunks(REQUEST_KEYS).for_each(|keys| child.send(protocol::keys_request("add", keys)));
+            batch
+                .keys
+                .chunks(REQUEST_KEYS)
+                .for_each(|keys| child.send(protocol::keys_request("add", keys)));
             child.catch_up()
         })
     }
@@ -164,7 +179,10 @@ impl Query for Remote {
         let mut unwanted = vec![false; batch.len()];
         let answers = answers.unwrap_or(&mut unwanted);
         self.talk(|child| {
-            batch.keys.chunks(REQUEST_KEYS).for_each(|keys| child.send(protocol::keys_request("query", keys)));
+            batch
+                .keys
+                .chunks(REQUEST_KEYS)
+                .for_each(|keys| child.send(protocol::keys_request("query", keys)));
             let mut replies = answers.chunks_mut(REQUEST_KEYS);
             replies.try_for_each(|answers| Ok(protocol::query_reply(&child.reply()?, answers)?))
         })?;
@@ -186,7 +204,9 @@ impl Query for Remote {
 
 impl Drop for Remote {
     fn drop(&mut self) {
-        if let Ok(Ok(child)) = self.child.get_mut().map(|state| std::mem::replace(state, Err("".into()))) {
+        if let Ok(Ok(child)) =
+            self.child.get_mut().map(|state| std::mem::replace(state, Err("".into())))
+        {
             self.program.idle.lock().expect("no holder panics").push(child);
         }
     }

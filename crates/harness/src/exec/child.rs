@@ -48,7 +48,11 @@ pub(super) struct Child {
 }
 
 impl Child {
-    pub(super) fn start(command: &str, timeout: Duration, control: Control) -> std::io::Result<Self> {
+    pub(super) fn start(
+        command: &str,
+        timeout: Duration,
+        control: Control,
+    ) -> std::io::Result<Self> {
         let mut process = shell(command).spawn()?;
         let pipes = (process.stdin().take(), process.stdout().take(), process.stderr().take());
         let (Some(mut stdin), Some(stdout), Some(mut stderr)) = pipes else {
@@ -153,8 +157,13 @@ impl Child {
                 })
             }
             Err(RecvTimeoutError::Timeout) => Err(Mistake {
-                reason: format!("timed out: it neither read nor answered for {} s", self.timeout.as_secs_f64()),
-                remedy: Some("make it flush each reply, or if it is just slow, raise `exec_timeout`"),
+                reason: format!(
+                    "timed out: it neither read nor answered for {} s",
+                    self.timeout.as_secs_f64()
+                ),
+                remedy: Some(
+                    "make it flush each reply, or if it is just slow, raise `exec_timeout`",
+                ),
             }),
         }
     }
@@ -176,7 +185,9 @@ impl Drop for Child {
     /// Ends the program's input, as the protocol promises, and then whatever is left of it.
     fn drop(&mut self) {
         self.requests = None;
-        wait_briefly(|| self.control.is_cancelled() || !matches!(self.process.try_wait(), Ok(None)));
+        wait_briefly(|| {
+            self.control.is_cancelled() || !matches!(self.process.try_wait(), Ok(None))
+        });
         self.stop();
     }
 }
@@ -197,7 +208,11 @@ fn wait_briefly(mut is_done: impl FnMut() -> bool) {
 fn shell(command: &str) -> CommandWrap {
     let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
     let mut shell = CommandWrap::with_new(shell, |shell| {
-        shell.args([flag, command]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        shell
+            .args([flag, command])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
     });
     #[cfg(unix)]
     shell.wrap(process_wrap::std::ProcessGroup::leader());

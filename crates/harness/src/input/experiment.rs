@@ -24,7 +24,9 @@ type Placed = (Range<usize>, Mistake);
 /// Reads an experiment file, which is named by its stem.
 pub fn read_experiment(path: &Path, catalog: &Catalog) -> Result<Experiment, Error> {
     let file = path.display().to_string();
-    let refuse = |reason: String| Err(Error::Experiment { file: file.clone(), line: None, mistake: reason.into() });
+    let refuse = |reason: String| {
+        Err(Error::Experiment { file: file.clone(), line: None, mistake: reason.into() })
+    };
     let mut bytes = Vec::new();
     let read = std::fs::File::open(path)
         .and_then(|file| file.take(MAX_EXPERIMENT_BYTES + 1).read_to_end(&mut bytes));
@@ -32,7 +34,10 @@ pub fn read_experiment(path: &Path, catalog: &Catalog) -> Result<Experiment, Err
         return refuse(error.to_string());
     }
     if bytes.len() as u64 > MAX_EXPERIMENT_BYTES {
-        return refuse(format!("an experiment file may have at most {} MiB", MAX_EXPERIMENT_BYTES >> 20));
+        return refuse(format!(
+            "an experiment file may have at most {} MiB",
+            MAX_EXPERIMENT_BYTES >> 20
+        ));
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed {
@@ -66,12 +71,20 @@ fn located(file: &str, text: &str, (span, mistake): Placed) -> Error {
 }
 
 /// The variant of an enum that `given` names.
-fn variant<T: strum::VariantNames + std::str::FromStr>(what: &str, given: &str) -> Result<T, String> {
+fn variant<T: strum::VariantNames + std::str::FromStr>(
+    what: &str,
+    given: &str,
+) -> Result<T, String> {
     let name = choose(what, given, T::VARIANTS.iter().copied())?;
     Ok(name.parse().ok().expect("it is one of the variants"))
 }
 
-fn parse(name: &str, text: &str, base: Option<&Path>, catalog: &Catalog) -> Result<Experiment, Placed> {
+fn parse(
+    name: &str,
+    text: &str,
+    base: Option<&Path>,
+    catalog: &Catalog,
+) -> Result<Experiment, Placed> {
     let document = DeTable::parse(text)
         .map_err(|error| (error.span().unwrap_or(0..0), error.message().into()))?;
     let mut experiment =
@@ -84,12 +97,10 @@ fn parse(name: &str, text: &str, base: Option<&Path>, catalog: &Catalog) -> Resu
             "title" => experiment.title = scalar(value).map_err(here)?,
             "question" => experiment.question = scalar(value).map_err(here)?,
             "seed" => {
-                experiment.seed =
-                    scalar(value).and_then(|text| read::count(&text)).map_err(here)?
+                experiment.seed = scalar(value).and_then(|text| read::count(&text)).map_err(here)?
             }
             "budget" => {
-                budget =
-                    Some(scalar(value).and_then(|text| read::positive(&text)).map_err(here)?)
+                budget = Some(scalar(value).and_then(|text| read::positive(&text)).map_err(here)?)
             }
             "analysis" => {
                 let names = scalars(value).map_err(here)?;
@@ -165,7 +176,9 @@ fn tables<T: Default>(
             } else {
                 Err("it is given twice".into())
             };
-            result.map_err(|mistake| (key.span(), mistake.map(|reason| format!("`{name}`: {reason}"))))?;
+            result.map_err(|mistake| {
+                (key.span(), mistake.map(|reason| format!("`{name}`: {reason}")))
+            })?;
         }
         Ok(item)
     };

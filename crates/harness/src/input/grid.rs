@@ -14,8 +14,14 @@ use crate::catalog::Catalog;
 use crate::error::{Error, Mistake};
 
 /// Sets one axis from its values as typed. Where it takes a list, each value may be a comma list.
-pub fn set_axis(grid: &mut Grid, axis: Axis, values: &[String], catalog: &Catalog) -> Result<(), Error> {
-    set_within(grid, axis, values, Some(Path::new("")), catalog).map_err(|mistake| Error::Value { axis, mistake })
+pub fn set_axis(
+    grid: &mut Grid,
+    axis: Axis,
+    values: &[String],
+    catalog: &Catalog,
+) -> Result<(), Error> {
+    set_within(grid, axis, values, Some(Path::new("")), catalog)
+        .map_err(|mistake| Error::Value { axis, mistake })
 }
 
 /// The same, with paths relative to `base`. Without one, no name is a file.
@@ -36,7 +42,8 @@ pub(super) fn set_within(
     };
     // Overlapping ranges must not make an experiment many times larger than its text.
     let parsed = items.into_iter().map(|item| parse(kind, item, base, catalog)).flatten_ok();
-    let parsed: Vec<Value> = parsed.process_results(|all| all.unique_by(Value::to_string).collect())?;
+    let parsed: Vec<Value> =
+        parsed.process_results(|all| all.unique_by(Value::to_string).collect())?;
     if parsed.is_empty() {
         return Err("it needs at least one value".into());
     }
@@ -44,9 +51,16 @@ pub(super) fn set_within(
     Ok(())
 }
 
-fn parse(kind: Kind, text: &str, base: Option<&Path>, catalog: &Catalog) -> Result<Vec<Value>, Mistake> {
+fn parse(
+    kind: Kind,
+    text: &str,
+    base: Option<&Path>,
+    catalog: &Catalog,
+) -> Result<Vec<Value>, Mistake> {
     Ok(vec![match kind {
-        Kind::Backend => catalog.parse(text).map(|(info, settings)| format!("{}{settings}", info.name))?.into(),
+        Kind::Backend => {
+            catalog.parse(text).map(|(info, settings)| format!("{}{settings}", info.name))?.into()
+        }
         Kind::Hash => Catalog::hash(text)?.name.into(),
         Kind::Keys => key_source(text, base)?.into(),
         Kind::File => file(text, base).ok_or_else(|| format!("there is no file `{text}`"))?.into(),
@@ -75,9 +89,10 @@ fn key_source(text: &str, base: Option<&Path>) -> Result<String, String> {
         )),
         (Some(set), _) => set.map(|set| set.to_string()).map_err(|error| error.to_string()),
         (None, Some(path)) => Ok(path),
-        (None, None) if text.contains(['/', '.']) => {
-            Err(format!("there is no file `{}`", base.unwrap_or(Path::new("")).join(text).display()))
-        }
+        (None, None) if text.contains(['/', '.']) => Err(format!(
+            "there is no file `{}`",
+            base.unwrap_or(Path::new("")).join(text).display()
+        )),
         (None, None) => Err(unknown("key set or file", text, KeySet::list().map(|(name, _)| name))),
     }
 }

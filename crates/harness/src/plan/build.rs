@@ -58,7 +58,9 @@ impl Plan {
         for (grid, number) in experiment.grids.iter_mut().zip(1..) {
             let expanded = resolve_defaults(grid, catalog)
                 .and_then(|()| expand(grid, catalog, &mut reader, &mut setups));
-            expanded.map_err(|error| if is_alone { error } else { Error::InGrid { number, source: error.into() } })?;
+            expanded.map_err(|error| {
+                if is_alone { error } else { Error::InGrid { number, source: error.into() } }
+            })?;
         }
         let (mut cells, mut skipped) = (Vec::with_capacity(setups.len()), Vec::new());
         for outcome in design_all(setups, engine)? {
@@ -157,7 +159,10 @@ fn behaviour(cell: &Cell, engine: &Engine) -> Result<String, Error> {
 }
 
 /// Each setup's cell, or why it is skipped.
-pub(super) fn design_all(setups: Vec<Setup>, engine: &Engine) -> Result<Vec<Result<Cell, Skipped>>, Error> {
+pub(super) fn design_all(
+    setups: Vec<Setup>,
+    engine: &Engine,
+) -> Result<Vec<Result<Cell, Skipped>>, Error> {
     // Removing members from a probe file takes a pass over it, so cells share the result.
     let populations = Mutex::new(HashMap::<(String, u64, Absent), Population>::new());
     let population = |setup: &Setup, absent| {

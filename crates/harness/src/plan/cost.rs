@@ -88,7 +88,8 @@ impl Plan {
         let (mut keys, mut filters) = (0.0f64, 0.0);
         for cell in group.iter().map(|&cell| &self.cells[cell]) {
             let (info, trials) = (cell.setup.info(), trials(cell) as f64);
-            let per_key = if cell.setup.keys.source.key_type() == KeyType::Text { 7.0 } else { 1.5 };
+            let per_key =
+                if cell.setup.keys.source.key_type() == KeyType::Text { 7.0 } else { 1.5 };
             let per_access = match cell.footprint {
                 ..=1_000_000 => 1.0,
                 1_000_001..=32_000_000 => 1.8,
@@ -99,13 +100,13 @@ impl Plan {
                 Hashing::Chosen | Hashing::Own(_) => per_access,
                 Hashing::ChosenPerProbe | Hashing::Internal => per_access + per_key,
             };
-            let member_probes =
-                match cell.formula {
+            let member_probes = match cell.formula {
                 Some(formula) if formula.model.block_bits().is_some() => 2,
                 _ => cell.design.k(cell.setup.asked.n).unwrap_or(16),
             };
             let probes = 2.0
-                * (cell.setup.asked.n as f64 * f64::from(member_probes) + cell.sampling.queries as f64);
+                * (cell.setup.asked.n as f64 * f64::from(member_probes)
+                    + cell.sampling.queries as f64);
             let operations = cell.trial_cost() as f64;
             // A chosen hash is shared by many cells; a backend's own is paid for by few.
             let own_hash = if matches!(info.hashing, Hashing::Own(_)) { per_key } else { 0.0 };

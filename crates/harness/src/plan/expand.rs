@@ -33,8 +33,10 @@ pub fn resolve_defaults(grid: &mut Grid, catalog: &Catalog) -> Result<(), Error>
     let mut slowdown = 1;
     for backend in &mut grid.backend {
         let parsed = catalog.parse(backend);
-        let (info, settings) = parsed.map_err(|mistake| Error::Value { axis: Axis::Backend, mistake })?;
-        (*backend, slowdown) = (format!("{}{settings:#}", info.name), info.pace.slowdown.max(slowdown));
+        let (info, settings) =
+            parsed.map_err(|mistake| Error::Value { axis: Axis::Backend, mistake })?;
+        (*backend, slowdown) =
+            (format!("{}{settings:#}", info.name), info.pace.slowdown.max(slowdown));
     }
     grid.budget.get_or_insert(DEFAULT_BUDGET / slowdown);
     Ok(())
@@ -69,7 +71,12 @@ pub fn expand(
     Ok(())
 }
 
-pub(super) fn setup(asked: Asked, chosen: Chosen, keys: NamedSource, grid: &Grid) -> Result<Setup, Error> {
+pub(super) fn setup(
+    asked: Asked,
+    chosen: Chosen,
+    keys: NamedSource,
+    grid: &Grid,
+) -> Result<Setup, Error> {
     let named = asked.hash.as_deref().filter(|_| chosen.backend.info().hashing.is_chosen());
     let hash = named.map_or(Ok(DEFAULT_HASH), Catalog::hash);
     let mut setup = Setup {
@@ -88,7 +95,12 @@ pub(super) fn setup(asked: Asked, chosen: Chosen, keys: NamedSource, grid: &Grid
 }
 
 /// The part of a grid that applies to one backend on one source of keys.
-fn narrowed(grid: &Grid, chosen: &Chosen, keys: &NamedSource, notes: &mut Vec<Note>) -> Result<Grid, Error> {
+fn narrowed(
+    grid: &Grid,
+    chosen: &Chosen,
+    keys: &NamedSource,
+    notes: &mut Vec<Note>,
+) -> Result<Grid, Error> {
     let info = chosen.backend.info();
     let mut own = Grid {
         backend: vec![chosen.to_string()],
@@ -151,14 +163,17 @@ impl TypedKeys {
         let (info, own) = (setup.info(), self.keys.source.key_type());
         let sees_digits = info.integers_as == KeyType::Text || info.accepts == Accepts::Lines;
         let (wanted, most) = match own {
-            KeyType::Text if self.keys.is_integer_text && !sees_digits => (vec![own, KeyType::Int], 2),
+            KeyType::Text if self.keys.is_integer_text && !sees_digits => {
+                (vec![own, KeyType::Int], 2)
+            }
             KeyType::Text => (vec![own], 1),
             KeyType::Int => (vec![info.integers_as], 1),
             KeyType::Int32 if sees_digits => (vec![KeyType::Text], 1),
             _ => (vec![own, KeyType::Int, KeyType::Text], 1),
         };
         let typed = wanted.into_iter().filter_map(|key_type| self.typed(setup, key_type));
-        let fitting: Vec<Setup> = typed.filter(|it| it.clone().fit_keys().is_ok()).take(most).collect();
+        let fitting: Vec<Setup> =
+            typed.filter(|it| it.clone().fit_keys().is_ok()).take(most).collect();
         if fitting.is_empty() { vec![setup.clone()] } else { fitting }
     }
 }
@@ -166,7 +181,8 @@ impl TypedKeys {
 fn check(grid: &Grid) -> Result<(), Error> {
     let sizes = [grid.m.len(), grid.bits_per_key.len(), grid.fpr.len()];
     let key_sets = grid.keys.iter().filter(|keys| KeySet::parse(keys).is_some()).count();
-    let wants_neighbours = [AbsentChoice::Next, AbsentChoice::Between].iter().any(|it| grid.absent.contains(it));
+    let wants_neighbours =
+        [AbsentChoice::Next, AbsentChoice::Between].iter().any(|it| grid.absent.contains(it));
     let has_program = grid.backend.iter().any(|name| name == EXEC_BACKEND);
     if sizes.iter().filter(|&&len| len > 0).count() > 1 {
         Err(Error::TwoSizes)

@@ -50,7 +50,8 @@ impl Replay {
         }
 
         let confidence = Confidence::for_cells(run.cells);
-        let conditions = Conditions { seed: run.experiment.seed, confidence, memory: reader.memory_left };
+        let conditions =
+            Conditions { seed: run.experiment.seed, confidence, memory: reader.memory_left };
         let mut replay = Self { cells: Vec::new(), rows: Vec::new(), conditions };
         for (cell, place) in design_all(setups, engine)?.into_iter().zip(places) {
             let Ok(mut cell) = cell else { continue };

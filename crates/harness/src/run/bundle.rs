@@ -40,7 +40,8 @@ pub(super) fn bundles(
     for group in groups(cells, running.iter().copied()).into_iter().flat_map(by_form) {
         let mut is_open = false;
         for index in group {
-            let (bytes, alone) = (cells[index].footprint, cells[index].setup.info().pace.is_exclusive);
+            let (bytes, alone) =
+                (cells[index].footprint, cells[index].setup.info().pace.is_exclusive);
             match packed.last_mut() {
                 Some((members, total))
                     if is_open && !alone && *total + bytes <= BUNDLE_BYTES.min(per_thread / 2) =>
@@ -69,7 +70,8 @@ pub(super) fn bundles(
         let largest = of_cells().map(|cell| cell.footprint).max().unwrap_or(0);
         let is_long = of_cells().any(|cell| cell.trial_cost() >= SHARED_FROM_OPERATIONS);
         let is_cramped = filter_bytes + WORKING_MEMORY > per_thread;
-        let is_shared = is_cramped || !pace.is_exclusive && (largest >= SHARED_FROM || idle_threads && is_long);
+        let is_shared =
+            is_cramped || !pace.is_exclusive && (largest >= SHARED_FROM || idle_threads && is_long);
         // Threads that share a trial of many filters each build their own.
         let is_cut = first.keys_per_filter().is_some();
         let threads = if is_cut && is_cramped { 1 } else { threads };
@@ -80,11 +82,14 @@ pub(super) fn bundles(
             _ if first.design.hash().is_none() => pace.batch,
             (false, 1) => 4096,
             (true, 1) => 1 << 17,
-            _ => (of_cells().map(|cell| cell.memory / 16).max().unwrap_or(0)).clamp(1 << 15, 1 << 21),
+            _ => {
+                (of_cells().map(|cell| cell.memory / 16).max().unwrap_or(0)).clamp(1 << 15, 1 << 21)
+            }
         };
         let hashes = of_cells().filter_map(|cell| cell.design.hash());
         let hashes = hashes.unique_by(|hash| (hash.name, hash.seeded, hash.bits));
-        let bytes_per_key = hashes.map(|hash| if hash.is_wide() { 16 } else { 8 }).sum::<u64>().max(1);
+        let bytes_per_key =
+            hashes.map(|hash| if hash.is_wide() { 16 } else { 8 }).sum::<u64>().max(1);
         let room = conditions.memory.saturating_sub(filter_bytes * copies) / threads / 2;
         let span = wanted.min(room / bytes_per_key).max(1024);
         let bytes = filter_bytes * copies + threads * (span * bytes_per_key + WORKING_MEMORY);

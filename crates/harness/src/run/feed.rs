@@ -69,7 +69,11 @@ impl Feed {
                 let at = (chunk.start - range.start) as usize;
                 let keys = make(draw, side, chunk, &mut self.keys);
                 for (hasher, [first, second]) in hashers.iter().zip(&mut self.digests) {
-                    hasher.digest_batch(keys, &mut first[at..], second.get_mut(at..).unwrap_or_default());
+                    hasher.digest_batch(
+                        keys,
+                        &mut first[at..],
+                        second.get_mut(at..).unwrap_or_default(),
+                    );
                 }
             }
         }

@@ -3,7 +3,8 @@
 use bloomlab_filters::Erasing;
 use bloomlab_results::{Built, Counted, Diagnosed, Judged, Limit, Predicted, Row};
 use bloomlab_theory::{
-    self as theory, Confidence, Counts, Formula, Interval, LOOKS, Model, TOLERANCE, TargetMet, Verdict,
+    self as theory, Confidence, Counts, Formula, Interval, LOOKS, Model, TOLERANCE, TargetMet,
+    Verdict,
 };
 
 use super::tally::{FILL_UNIT, Tally};
@@ -19,14 +20,15 @@ pub(super) fn row(cell: &Cell, tally: &Tally, confidence: Confidence) -> Row {
         m,
         k: cell.design.k(setup.asked.n),
         bits_per_key: m as f64 / setup.asked.n as f64,
-        fill: (tally.unfilled == 0 && tally.positions > 0).then(|| mean(tally.ones) / mean(tally.positions)),
+        fill: (tally.unfilled == 0 && tally.positions > 0)
+            .then(|| mean(tally.ones) / mean(tally.positions)),
         hash_bits: digest.map(|hash| hash.bits),
     };
 
     let asked_repeats = cell.population.repeats().map(|all| &all[..cell.sampling.queries as usize]);
-    let log = asked_repeats.filter(|_| counts.trials > 0).map(|repeats| {
-        (repeats, repeats.iter().map(|&lines| f64::from(lines)).sum::<f64>())
-    });
+    let log = asked_repeats
+        .filter(|_| counts.trials > 0)
+        .map(|repeats| (repeats, repeats.iter().map(|&lines| f64::from(lines)).sum::<f64>()));
     let counted = Counted {
         absent: setup.asked.absent.map(|_| cell.absent),
         trials: tally.trials,
@@ -46,7 +48,14 @@ pub(super) fn row(cell: &Cell, tally: &Tally, confidence: Confidence) -> Row {
         }),
         ..judge(cell, tally, confidence)
     };
-    Row { asked: setup.asked.clone(), built, theory: cell.predicted(), counted, judged, diagnosed: Diagnosed::default() }
+    Row {
+        asked: setup.asked.clone(),
+        built,
+        theory: cell.predicted(),
+        counted,
+        judged,
+        diagnosed: Diagnosed::default(),
+    }
 }
 
 impl Cell {
@@ -59,8 +68,10 @@ impl Cell {
             model: design.model().into(),
             fpr: rate.ideal,
             expected_fpr: rate.expected.max(rate.ideal),
-            textbook_fpr: bloom.map(|formula| Formula { model: Model::Textbook, ..formula }.rate(held)),
-            narrow_hash_fpr: narrow.map(|hash| theory::with_hash_floor(rate.ideal, in_one_filter, hash.bits.into())),
+            textbook_fpr: bloom
+                .map(|formula| Formula { model: Model::Textbook, ..formula }.rate(held)),
+            narrow_hash_fpr: narrow
+                .map(|hash| theory::with_hash_floor(rate.ideal, in_one_filter, hash.bits.into())),
             fnr: setup.asked.delete.filter(|_| setup.deleted().1 == 0).and_then(|deleted| {
                 match setup.info().erasing {
                     Erasing::ClearsBits => theory::lost_by_clearing(bloom?, deleted),
@@ -82,7 +93,8 @@ fn judge(cell: &Cell, tally: &Tally, confidence: Confidence) -> Judged {
     };
     let target_met = cell.setup.asked.fpr.map(|target| {
         // Too few queries to see a floor do not make it doubtful; enough of them can disprove it.
-        let is_below_floor = cell.rate.least > target * (1.0 + TOLERANCE) && interval.high >= cell.rate.least;
+        let is_below_floor =
+            cell.rate.least > target * (1.0 + TOLERANCE) && interval.high >= cell.rate.least;
         match () {
             _ if tally.lost + tally.refused + tally.failed > 0 || is_below_floor => TargetMet::No,
             _ if is_exact => TargetMet::Yes,
@@ -101,8 +113,9 @@ fn judge(cell: &Cell, tally: &Tally, confidence: Confidence) -> Judged {
         traffic_fpr_high: None,
         fill_fpr: (tally.estimated == tally.trials && tally.fill_ratio < u128::MAX)
             .then(|| tally.fill_ratio as f64 / FILL_UNIT / tally.trials as f64 * ideal),
-        queries_needed: Some(enough_queries)
-            .filter(|&needed| verdict == Verdict::Inconclusive && needed > queries && needed.is_finite()),
+        queries_needed: Some(enough_queries).filter(|&needed| {
+            verdict == Verdict::Inconclusive && needed > queries && needed.is_finite()
+        }),
         limited_by: is_open.then(|| limit(cell, enough_queries)),
         these_keys_only: !cell.setup.has_fresh_trials(),
     }
@@ -115,7 +128,9 @@ fn interval(cell: &Cell, counts: Counts, confidence: Confidence) -> Interval {
     if counts.trials == 0 {
         return Interval { low: 0.0, high: 1.0 };
     }
-    let with = |variance: f64| confidence.interval(counts, cell.rate.ideal, variance + cell.excess_variance);
+    let with = |variance: f64| {
+        confidence.interval(counts, cell.rate.ideal, variance + cell.excess_variance)
+    };
     let (mut variance, mut rate) = (cell.variance, cell.rate.ideal);
     let mut interval = with(variance);
     let Some(formula) = cell.formula else { return interval };
@@ -136,7 +151,9 @@ fn limit(cell: &Cell, enough_queries: f64) -> Limit {
         false => 1,
     };
     let asks_all = sampling.queries == cell.probes();
-    if asks_all && (most_trials == 1 || most_trials as f64 * (sampling.queries as f64) < enough_queries) {
+    if asks_all
+        && (most_trials == 1 || most_trials as f64 * (sampling.queries as f64) < enough_queries)
+    {
         Limit::Keys
     } else if setup.trials.is_some() && (setup.queries.is_some() || asks_all) {
         Limit::Trials

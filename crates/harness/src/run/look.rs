@@ -81,7 +81,8 @@ impl Look<'_> {
         let cells = bundle.cells.iter().map(|&index| &self.cells[index]);
         let trials = cells.clone().map(|cell| cell.trials_of(self.look));
         let all = trials.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default();
-        let cost = |cell: &Cell| (cell.trial_cost() + TRIAL_OVERHEAD) * cell.setup.info().pace.slowdown;
+        let cost =
+            |cell: &Cell| (cell.trial_cost() + TRIAL_OVERHEAD) * cell.setup.info().pace.slowdown;
         let cost: u64 = cells.map(cost).sum();
         parts(all, JOB_OPERATIONS.div_ceil(cost))
     }

@@ -30,7 +30,9 @@ pub fn measure(
     conditions: Conditions,
     ledger: &Ledger,
 ) -> Result<Vec<Row>, Error> {
-    let most_work = |cells: &[Cell]| cells.iter().map(|cell| cell.most_trials() * cell.trial_cost()).fold(0, u64::saturating_add);
+    let most_work = |cells: &[Cell]| {
+        cells.iter().map(|cell| cell.most_trials() * cell.trial_cost()).fold(0, u64::saturating_add)
+    };
     let before_screen = most_work(cells);
     engine.control.expect(before_screen);
     screen::find_worst_absent(engine, cells, conditions, ledger)?;
@@ -38,7 +40,8 @@ pub fn measure(
     engine.control.expect(most_work(cells));
     engine.control.spare(before_screen);
 
-    let (mut tallies, mut rows) = (vec![Tally::default(); cells.len()], vec![Row::default(); cells.len()]);
+    let (mut tallies, mut rows) =
+        (vec![Tally::default(); cells.len()], vec![Row::default(); cells.len()]);
     let mut running: Vec<usize> = (0..cells.len()).collect();
     for look in 0..LOOKS.len() {
         let added = look::run(engine, cells, &running, look, conditions, ledger)?;

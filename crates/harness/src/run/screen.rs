@@ -53,9 +53,9 @@ pub(super) fn find_worst_absent(
     })?;
     for (cell, results) in cells.iter_mut().zip(results) {
         let Some(((screen, far), others)) = results.split_first() else { continue };
-        let above = others
-            .iter()
-            .filter(|(_, counts)| counts.is_clearly_above(*far, screen.variance, conditions.confidence));
+        let above = others.iter().filter(|(_, counts)| {
+            counts.is_clearly_above(*far, screen.variance, conditions.confidence)
+        });
         let worst = above.max_by(|a, b| a.1.rate().total_cmp(&b.1.rate()));
         if let Some(moved) = worst.and_then(|(screen, _)| cell.probing(screen.absent)) {
             *cell = moved;
@@ -76,7 +76,8 @@ fn screens(cell: &Cell) -> Vec<Cell> {
 
     // What a weak hash does can depend on n, so only a sound filter is screened at a smaller one.
     let affordable = (allowance / (insert_cost + 1)).max(1);
-    let smaller = (!is_suspect && affordable < n).then(|| Cell::unscheduled(cell.setup.scaled(affordable)));
+    let smaller =
+        (!is_suspect && affordable < n).then(|| Cell::unscheduled(cell.setup.scaled(affordable)));
     let base = smaller.and_then(Result::ok).unwrap_or_else(|| cell.clone());
     let (n, build) = (base.setup.asked.n, cost_of(base.setup.asked.n, 1));
 
@@ -101,9 +102,11 @@ pub(super) fn find_excess_variance(
     conditions: Conditions,
     ledger: &Ledger,
 ) -> Result<(), Error> {
-    let results = run_aside(engine, cells, conditions, ledger, 2, |cell| pilot(cell).into_iter().collect())?;
+    let results =
+        run_aside(engine, cells, conditions, ledger, 2, |cell| pilot(cell).into_iter().collect())?;
     for (cell, results) in cells.iter_mut().zip(results) {
-        let excess = results.first().and_then(|(pilot, counts)| counts.excess_variance(pilot.variance));
+        let excess =
+            results.first().and_then(|(pilot, counts)| counts.excess_variance(pilot.variance));
         cell.excess_variance = PILOT_MARGIN * excess.unwrap_or(0.0);
     }
     Ok(())
@@ -111,13 +114,19 @@ pub(super) fn find_excess_variance(
 
 fn pilot(cell: &Cell) -> Option<Cell> {
     let Cell { setup, sampling, .. } = cell;
-    let is_needed = !setup.mixes_well() && setup.has_fresh_trials() && cell.rate.ideal > 0.0;
+    let may_have_pattern = setup.keys.source.has_pattern() || setup.keys.source.is_fixed();
+    let is_needed = may_have_pattern
+        && !setup.mixes_well()
+        && setup.has_fresh_trials()
+        && cell.rate.ideal > 0.0;
     if !is_needed || sampling.trials >= MIN_TRIALS {
         return None;
     }
     let (trials, most_keys) = match is_suspect(cell) {
         true => (PILOT_TRIALS, PILOT_KEYS),
-        false => (SLOW_PILOT_TRIALS, (sampling.trials * setup.asked.n / 2000).clamp(100, PILOT_KEYS)),
+        false => {
+            (SLOW_PILOT_TRIALS, (sampling.trials * setup.asked.n / 2000).clamp(100, PILOT_KEYS))
+        }
     };
     let n = setup.asked.n.min(most_keys);
     let pilot = Cell::unscheduled(setup.scaled(n)).ok()?.probing(cell.absent)?;
@@ -150,7 +159,9 @@ fn run_aside(
     let of_each = engine.map(cells.iter().collect(), short_runs);
     let lengths: Vec<usize> = of_each.iter().map(Vec::len).collect();
     let numbered = of_each.into_iter().zip(cells).flat_map(|(runs, cell)| {
-        runs.into_iter().zip(0..).map(move |(run, place)| Cell { id: cell.id | (4 * purpose + place) << 56, ..run })
+        runs.into_iter()
+            .zip(0..)
+            .map(move |(run, place)| Cell { id: cell.id | (4 * purpose + place) << 56, ..run })
     });
     let runs: Vec<Cell> = numbered.collect();
     runs.iter().for_each(|run| engine.control.expect(run.sampling.trials * run.trial_cost()));

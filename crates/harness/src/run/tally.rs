@@ -42,7 +42,11 @@ impl Tally {
         let fill = if cell.counts_hits_only { None } else { filter.fill()? };
         let by_fill = |formula: bloomlab_theory::Formula| match formula.model {
             Model::Exact => fill.map(|fill| libm::pow(fill.share(), formula.k.into())),
-            _ => filter.arrays().first().filter(|bits| bits.bit_len() == formula.m)?.rate_by_fill(formula),
+            _ => filter
+                .arrays()
+                .first()
+                .filter(|bits| bits.bit_len() == formula.m)?
+                .rate_by_fill(formula),
         };
         let estimate = cell.formula.filter(|_| cell.estimates_fill).and_then(by_fill);
         Ok(Self {
@@ -64,7 +68,12 @@ impl Tally {
     /// The sum over one trial's filters, as that trial.
     pub(super) fn into_trial(self) -> Self {
         let counts = if self.failed > 0 { Self::failure() } else { self };
-        Self { trials: 1, hits_squared: u128::from(counts.hits).pow(2), worst_traffic: counts.traffic, ..counts }
+        Self {
+            trials: 1,
+            hits_squared: u128::from(counts.hits).pow(2),
+            worst_traffic: counts.traffic,
+            ..counts
+        }
     }
 
     pub(super) fn add(&mut self, other: Self) {
@@ -88,6 +97,11 @@ impl Tally {
     /// The hits of the trials that were asked.
     pub(super) fn counts(&self, cell: &Cell) -> Counts {
         let Self { hits, hits_squared, .. } = *self;
-        Counts { trials: self.trials - self.failed, queries_per_trial: cell.sampling.queries, hits, hits_squared }
+        Counts {
+            trials: self.trials - self.failed,
+            queries_per_trial: cell.sampling.queries,
+            hits,
+            hits_squared,
+        }
     }
 }

@@ -80,7 +80,9 @@ pub(super) fn run(
             hashers.len() - 1
         })
     };
-    let hasher = |cell: &&Cell| cell.design.hash().map(|hash| place_of(Hasher::new(hash, seed, engine.simd)));
+    let hasher = |cell: &&Cell| {
+        cell.design.hash().map(|hash| place_of(Hasher::new(hash, seed, engine.simd)))
+    };
     let hasher_of = cells.iter().map(hasher).collect();
     let trial = Trial { engine, cells, seed, hashers, hasher_of, span };
 
@@ -89,10 +91,14 @@ pub(super) fn run(
         None => trial.measure(&Part { draw, members: n, probes: 0..queries }, feeds)?,
         // Each small filter is built, asked and dropped in turn, and gets its share of the probes.
         Some(each) => trial.sum_over(parts(0..n, each), feeds, |members, feed| {
-            let share = |member: u64| (u128::from(queries) * u128::from(member) / u128::from(n)) as u64;
+            let share =
+                |member: u64| (u128::from(queries) * u128::from(member) / u128::from(n)) as u64;
             let probes = share(members.start)..share(members.end);
             let draw = draw.part(members.clone(), probes.clone());
-            trial.measure(&Part { draw, members: members.end - members.start, probes }, std::slice::from_mut(feed))
+            trial.measure(
+                &Part { draw, members: members.end - members.start, probes },
+                std::slice::from_mut(feed),
+            )
         })?,
     };
     Ok(tallies.into_iter().map(Tally::into_trial).collect())
@@ -102,7 +108,8 @@ impl Trial<'_> {
     fn measure(&self, part: &Part, feeds: &mut [Feed]) -> Result<Vec<Tally>, Error> {
         feeds.iter_mut().for_each(Feed::reset);
         let job = Job { keys: part.members, seed: self.seed, simd: self.engine.simd };
-        let mut builders: Vec<_> = self.cells.iter().map(|cell| cell.design.builder(job)).collect::<Result<_, _>>()?;
+        let mut builders: Vec<_> =
+            self.cells.iter().map(|cell| cell.design.builder(job)).collect::<Result<_, _>>()?;
         let refused = self.insert(part, &mut builders, feeds)?;
 
         let (first, (deleted, others)) = (self.cells[0], self.cells[0].setup.deleted());
@@ -137,7 +144,12 @@ impl Trial<'_> {
     }
 
     /// Threads first share out the hashing, then each fills its own regions.
-    fn insert(&self, part: &Part, builders: &mut [Box<dyn Builder>], feeds: &mut [Feed]) -> Result<Vec<Refused>, Error> {
+    fn insert(
+        &self,
+        part: &Part,
+        builders: &mut [Box<dyn Builder>],
+        feeds: &mut [Feed],
+    ) -> Result<Vec<Refused>, Error> {
         let (threads, filters) = (feeds.len(), builders.len());
         let mut regions: Vec<(usize, Region, Vec<u64>)> = Vec::with_capacity(filters);
         for (index, builder) in builders.iter_mut().enumerate() {
@@ -154,7 +166,8 @@ impl Trial<'_> {
                 for span in &spans {
                     let mut places = Vec::new();
                     region(span.batch(self.hasher_of[*index], u64::MAX), &mut places)?;
-                    declined.extend(places.into_iter().map(|place| span.range.start + place as u64));
+                    declined
+                        .extend(places.into_iter().map(|place| span.range.start + place as u64));
                 }
                 Ok(())
             })?;
@@ -179,7 +192,9 @@ impl Trial<'_> {
         for span in parts(range, self.span) {
             let (keys, _) = feed.load(&part.draw, side, span.clone(), &self.hashers);
             for (index, builder) in builders.iter_mut().enumerate() {
-                for (item, number) in keys.batch(self.hasher_of[index], u64::MAX).items().zip(span.clone()) {
+                for (item, number) in
+                    keys.batch(self.hasher_of[index], u64::MAX).items().zip(span.clone())
+                {
                     if side == Side::Probes || !refused[index].contains(number) {
                         builder.remove(item)?;
                     }
@@ -208,7 +223,9 @@ impl Trial<'_> {
             let end = if side == Side::Probes { cell.sampling.queries } else { u64::MAX };
             let batch = keys.batch(self.hasher_of[index], end);
             work += batch.len() as u64;
-            let Some(filter) = filters[index].as_ref().filter(|_| !batch.is_empty()) else { continue };
+            let Some(filter) = filters[index].as_ref().filter(|_| !batch.is_empty()) else {
+                continue;
+            };
 
             let repeats = cell.population.repeats().filter(|_| side == Side::Probes);
             let wants_each = repeats.is_some() || side == Side::Members && !refused.0.is_empty();
@@ -216,12 +233,15 @@ impl Trial<'_> {
             let present = filter.lookup(batch, wants_each.then_some(&mut answers[..]))?;
             let each = answers.iter().copied().zip(span.clone());
             if side == Side::Probes {
-                let lines = |probe: u64| repeats.map_or(0, |all| all[(part.probes.start + probe) as usize]);
+                let lines =
+                    |probe: u64| repeats.map_or(0, |all| all[(part.probes.start + probe) as usize]);
                 tally.hits = present;
-                tally.traffic = each.filter(|&(hit, _)| hit).map(|(_, probe)| u128::from(lines(probe))).sum();
+                tally.traffic =
+                    each.filter(|&(hit, _)| hit).map(|(_, probe)| u128::from(lines(probe))).sum();
             } else {
                 let declined = each.filter(|&(_, member)| refused.contains(member));
-                let (count, found) = declined.fold((0, 0), |(count, found), (hit, _)| (count + 1, found + u64::from(hit)));
+                let (count, found) = declined
+                    .fold((0, 0), |(count, found), (hit, _)| (count + 1, found + u64::from(hit)));
                 tally.kept = batch.len() as u64 - count;
                 tally.lost = tally.kept - (present - found);
             }
@@ -258,5 +278,9 @@ fn each<T: Send, U: Send>(
     items: Vec<T>,
     work: impl Fn(T) -> Result<U, Error> + Send + Sync,
 ) -> Result<Vec<U>, Error> {
-    if threads > 1 { items.into_par_iter().map(work).collect() } else { items.into_iter().map(work).collect() }
+    if threads > 1 {
+        items.into_par_iter().map(work).collect()
+    } else {
+        items.into_iter().map(work).collect()
+    }
 }

@@ -1,9 +1,8 @@
 //! What timings depend on, beside the code.
 
+use bloomlab_harness::Engine;
 use bloomlab_results::Machine;
 use sysinfo::{CpuRefreshKind, System};
-
-use crate::Engine;
 
 /// Describes the machine, and watches how busy it is from then on.
 pub(super) struct Watch {

@@ -3,17 +3,36 @@
 use std::hint::black_box;
 
 use bloomlab_filters::{HASHES, Hasher};
+use bloomlab_harness::{Catalog, KeyFiles, Plan};
 use bloomlab_keys::{Key, KeyBuf};
-use bloomlab_results::{Experiment, Grid, Mode, Operation, Origin, Run, SpeedRow, Study};
+use bloomlab_results::{
+    Experiment, Grid, HashCost, Mode, Operation, Origin, Run, SpeedRow, Study, parse_csv,
+};
 use rand::{RngExt, SeedableRng};
 
-use super::Bench;
+use super::stopwatch::{Bench, EVERYTHING};
 use super::subject::{Subject, sample, timed};
-use crate::{Catalog, Error, KeyFiles, Plan};
+use crate::error::Error;
 
 const SEED: u64 = 1;
 const KEY_LENGTHS: [usize; 8] = [4, 8, 16, 32, 64, 128, 256, 1024];
+const INTEGERS: &str = "random-u64";
 const LOOKUP: [(Operation, Mode); 1] = [(Operation::Miss, Mode::Batch)];
+
+/// What a hash took in the project's own speed report, whose rows on hashes are built in.
+pub(crate) fn hash_cost(hash: &str) -> Option<HashCost> {
+    let rows: Vec<SpeedRow> = parse_csv(bloomlab_experiments::HASH_COSTS).ok()?;
+    let find = |is_text: bool, bytes: f64| {
+        let is_it = |row: &&SpeedRow| (row.keys != INTEGERS, row.key_bytes) == (is_text, bytes);
+        rows.iter().filter(|row| row.hash.as_deref() == Some(hash)).find(is_it)
+    };
+    let integer = find(false, 8.0)?;
+    Some(HashCost {
+        integer_ns: integer.ns_per_key,
+        text_ns: find(true, 64.0).map(|row| row.ns_per_key),
+        machine: format!("{} with {}", integer.cpu, integer.simd),
+    })
+}
 
 fn grid(backends: &[&str], n: &[u64], bits_per_key: f64) -> Grid {
     let backend = backends.iter().map(|&name| name.into()).collect();
@@ -22,7 +41,7 @@ fn grid(backends: &[&str], n: &[u64], bits_per_key: f64) -> Grid {
 
 impl Bench<'_> {
     /// Runs all the studies.
-    pub fn suite(mut self) -> Result<(Run, Vec<SpeedRow>), Error> {
+    pub(super) fn suite(self) -> Result<(Run, Vec<SpeedRow>), Error> {
         let layouts = ["standard", "cache-blocked", "simd-blocked", "register-blocked"];
         let others = [
             "independent",
@@ -54,7 +73,7 @@ impl Bench<'_> {
             rows.extend(found.into_iter().map(|row| SpeedRow { study: Some(study), ..row }))
         };
         let cases: Vec<_> =
-            super::EVERYTHING.into_iter().filter(|&(_, mode)| mode != Mode::Count).collect();
+            EVERYTHING.into_iter().filter(|&(_, mode)| mode != Mode::Count).collect();
         let plan = self.plan(vec![by_size.clone()])?;
         add(Study::Size, self.time(&plan.cells, plan.conditions, &cases)?);
         let plan = self.plan(vec![frontier.clone()])?;
@@ -62,9 +81,8 @@ impl Bench<'_> {
         add(Study::HashCost, self.hash_costs()?);
         add(Study::Threads, self.thread_scaling(&self.plan(vec![shared.clone()])?)?);
 
-        self.judge_noise(&rows, 1.0);
         let run = self.plan(vec![by_size, frontier, shared])?.run;
-        Ok((Run { origin: Origin::BuiltIn, machine: Some(self.watch.machine), ..run }, rows))
+        Ok((self.finish(Run { origin: Origin::BuiltIn, ..run }, &rows, 1.0), rows))
     }
 
     fn plan(&self, grids: Vec<Grid>) -> Result<Plan, Error> {
@@ -76,7 +94,7 @@ impl Bench<'_> {
             grids,
             ..Experiment::default()
         };
-        Plan::new(&experiment, &KeyFiles::default(), &Catalog::default(), self.engine)
+        Ok(Plan::new(&experiment, &KeyFiles::default(), &Catalog::default(), self.engine)?)
     }
 
     fn hash_costs(&self) -> Result<Vec<SpeedRow>, Error> {
@@ -84,27 +102,33 @@ impl Bench<'_> {
         const KEYS: usize = 512;
         let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(SEED);
         let mut rows = Vec::new();
+        let mut pools =
+            vec![(INTEGERS, 8, (0..KEYS).map(|_| random.random::<u64>()).collect::<KeyBuf>())];
         for length in KEY_LENGTHS {
             let text: Vec<u8> =
                 (0..KEYS * length).map(|_| random.random_range(b'a'..=b'z')).collect();
-            let keys: KeyBuf = text.chunks(length).map(Key::Bytes).collect();
+            pools.push(("letters", length, text.chunks(length).map(Key::Bytes).collect()));
+        }
+        for (name, length, keys) in pools {
             let mut timings: Vec<_> = HASHES
                 .iter()
-                .filter(|hash| !hash.integers_only)
+                .filter(|hash| !hash.integers_only || name == INTEGERS)
                 .map(|&hash| (hash, Vec::new()))
                 .collect();
             let mut digests = [0; KEYS];
             for _ in 0..self.repeats {
                 for (hash, samples) in &mut timings {
                     let hasher = Hasher::new(*hash, SEED, self.engine.simd);
-                    let mut pass =
-                        || hasher.digest_batch(keys.keys(), black_box(&mut digests), &mut []);
-                    samples.push(sample(KEYS as u64, || Ok(timed(&mut pass)))?);
+                    let mut pass = || {
+                        hasher.digest_batch(keys.keys(), black_box(&mut digests), &mut []);
+                        Ok(())
+                    };
+                    samples.push(sample(KEYS as u64, || timed(&mut pass))?);
                 }
             }
             rows.extend(timings.iter().map(|(hash, samples)| SpeedRow {
                 hash: Some(hash.name.into()),
-                keys: "letters".into(),
+                keys: name.into(),
                 pool: KEYS as u64,
                 key_bytes: length as f64,
                 ..self.row(Operation::Hash, Mode::Batch, samples)

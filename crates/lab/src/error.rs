@@ -1,0 +1,71 @@
+//! Why a call failed.
+
+use std::path::PathBuf;
+
+use bloomlab_harness as harness;
+use bloomlab_results::Axis;
+
+/// Why a call failed. The message gives the cause, and [`Error::remedy`] the cure.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message says what its variant and fields are")]
+pub enum Error {
+    #[error(transparent)]
+    Harness(#[from] harness::Error),
+    #[error(transparent)]
+    Results(#[from] bloomlab_results::Error),
+    #[error(transparent)]
+    Report(#[from] bloomlab_report::Error),
+    #[error("{experiment}: {source}")]
+    InExperiment { experiment: String, source: Box<Error> },
+    #[error("{0}")]
+    UnknownExperiment(String),
+    #[error("two experiments are named `{name}`, and would share {}", folder.display())]
+    SameName { name: String, folder: PathBuf },
+    #[error("{0} has no target to miss")]
+    NoTarget(String),
+    #[error("deletion is not timed")]
+    TimedDeletion,
+    #[error("{} holds timings, which never repeat exactly; run `bloomlab bench` again instead", .0.display())]
+    Timings(PathBuf),
+    #[error("this report was measured on the file {name}")]
+    FileNeeded { name: String, axis: Axis },
+    #[error("{} is one of the shards", .0.display())]
+    MergeIntoShard(PathBuf),
+    #[error("n must be from 1 to the limit of 1e15 keys, not {0}")]
+    BadCount(u64),
+    #[error("the range of counts runs backwards")]
+    BackwardRange,
+    #[error("there is nothing to solve for, or too little to go on")]
+    Unsolvable,
+    #[error("{0}")]
+    NoSuchFilter(String),
+    #[error("{}: {source}", path.display())]
+    Io { path: PathBuf, source: std::io::Error },
+}
+
+impl From<bloomlab_filters::Error> for Error {
+    fn from(error: bloomlab_filters::Error) -> Self {
+        Self::Harness(error.into())
+    }
+}
+
+impl Error {
+    /// What to do about it, with options in backticks, for the caller to spell its own way.
+    pub fn remedy(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::Harness(error) => error.remedy()?,
+            Self::Results(error) => error.remedy()?,
+            Self::InExperiment { source, .. } => source.remedy()?,
+            Self::NoTarget(_) => "size it with `fpr`, or choose another `fail_on`",
+            Self::TimedDeletion => "leave out `delete` and `delete_absent`",
+            Self::FileNeeded { axis: Axis::Probes, .. } => "give its path with `probes`",
+            Self::FileNeeded { .. } => "give its path with `keys`",
+            Self::MergeIntoShard(_) => "give `out` a folder of its own",
+            Self::Unsolvable => {
+                "give two or three of `n`, `m` and `fpr`, with `k` unless all three; or `m`, `k` and `fill`"
+            }
+            _ => return None,
+        })
+    }
+}
