@@ -8,8 +8,8 @@ use crate::variance;
 /// The most probes per key.
 pub const MAX_K: u32 = 64;
 
-/// The largest filter in bits (32 TiB).
-pub const MAX_BITS: u64 = 1 << 48;
+/// The largest filter in bits (128 PiB), which leaves room to size one for 10^15 keys.
+pub const MAX_BITS: u64 = 1 << 60;
 
 /// How a key's bits are placed, or a known approximation of that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -12,23 +12,29 @@
 
 #![forbid(unsafe_code)]
 
+mod cuckoo_chain;
 mod effects;
+mod fingerprint;
 mod floors;
 mod formula;
 mod interval;
 mod occupancy;
 mod sampling;
+mod scalable;
 mod sizing;
 mod variance;
 mod verdict;
 
+pub use cuckoo_chain::{CuckooChain, CuckooCourse};
 pub use effects::{
     double_hashing_excess, hash_floor, implied_hash_bits, lost_by_clearing, with_hash_floor,
     wrongly_dropped,
 };
+pub use fingerprint::{BUCKET_SLOTS, Family, RIBBON_WIDTH, Table};
 pub use floors::{Floors, Rate};
 pub use formula::{Formula, MAX_BITS, MAX_K, Model};
 pub use interval::{Confidence, Counts, Interval};
 pub use sampling::{LOOKS, MIN_TRIALS, Sampling, SamplingRequest};
+pub use scalable::Scalable;
 pub use sizing::{Geometry, Request, Shape, Size, SizingError, bits_for, first_where};
 pub use verdict::{TOLERANCE, TargetMet, Verdict};

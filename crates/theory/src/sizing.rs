@@ -69,6 +69,12 @@ pub enum SizingError {
     /// k is 0 or above the layout's limit.
     #[error("k must be from 1 to {0}")]
     BadK(u32),
+    /// A fingerprint has no bits, or more than the family's limit.
+    #[error("a fingerprint must have from 1 to {0} bits")]
+    BadWidth(u32),
+    /// No table of this size takes all the keys.
+    #[error("it needs at least {0} bits to hold the keys")]
+    TooSmall(u64),
     /// The filter would pass [`MAX_BITS`], or a limit of its own.
     #[error("it would be larger than it can be built")]
     TooLarge,
