@@ -56,6 +56,11 @@ pub trait Design: Send + Sync {
         self.formula(n).map(|formula| formula.k)
     }
 
+    /// The width of its fingerprints, if that is its own to choose.
+    fn fingerprint_bits(&self) -> Option<u32> {
+        None
+    }
+
     /// About how many keys it takes before it refuses more, if it ever does.
     fn room(&self) -> Option<u64> {
         None

@@ -25,6 +25,12 @@ pub enum Error {
     /// A static filter found no table for its keys. Another seed may.
     #[error("no table fits these keys")]
     NoSolution,
+    /// A library filter had no room for some keys. It still holds all the others.
+    #[error("the filter has no room for {} of the keys", refused.len())]
+    Full {
+        /// The place of each in its batch.
+        refused: Vec<usize>,
+    },
     /// The filter itself failed, for example because it is another program and that stopped.
     #[error(transparent)]
     Failed(Box<dyn std::error::Error + Send + Sync>),

@@ -4,7 +4,17 @@ use bloomlab_keys::KeyType;
 
 use crate::hash::Hash;
 use crate::order::Order;
-use crate::settings::{Setting, Settings};
+use crate::settings::{Numbers, Setting, Settings, Value};
+
+/// The setting of every backend that is sized [`Sizes::ByFingerprint`]. Each has its own limit.
+pub const FINGERPRINT_BITS: Setting = Setting {
+    name: "bits",
+    about: "the width of a fingerprint; `auto` takes it from the size or the rate",
+    system_name: None,
+    numbers: Numbers::Count(1, 64),
+    words: &["auto"],
+    default: Value::Word("auto"),
+};
 
 /// What a backend is and can do.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +37,10 @@ pub struct Info {
     pub erasing: Erasing,
     /// Whether it needs all keys before the first lookup.
     pub is_static: bool,
+    /// Whether it takes more memory as keys arrive, so that their number need not be known.
+    pub grows: bool,
+    /// What it cannot do that a plain Bloom filter can, as a phrase for advice.
+    pub gives_up: Option<&'static str>,
     /// Whether advice considers it without being asked to.
     pub is_advised: bool,
     /// How it is best driven.
@@ -48,6 +62,8 @@ impl Info {
             sizes: Sizes::Any,
             erasing: Erasing::ClearsBits,
             is_static: false,
+            grows: false,
+            gives_up: None,
             is_advised: false,
             pace: Pace::NATIVE,
             system: None,
@@ -57,6 +73,11 @@ impl Info {
     /// A filter that hashes keys its own way and cannot erase them, such as another library's.
     pub const fn opaque(name: &'static str, about: &'static str) -> Self {
         Self { hashing: Hashing::Internal, erasing: Erasing::Unsupported, ..Self::new(name, about) }
+    }
+
+    /// Whether an order must give a size under these settings.
+    pub fn needs_size(&self, settings: &Settings) -> bool {
+        self.sizes != Sizes::Fixed && settings.number(&FINGERPRINT_BITS).is_none()
     }
 }
 
@@ -121,6 +142,9 @@ pub enum Sizes {
         /// Whether the setting is a whole number.
         whole: bool,
     },
+    /// Any size, and no k. Its setting [`FINGERPRINT_BITS`](crate::FINGERPRINT_BITS) can stand in
+    /// for a size.
+    ByFingerprint,
     /// It has one size for each n.
     Fixed,
 }

@@ -15,6 +15,9 @@
 //! # Ok::<(), bloomlab_filters::Error>(())
 //! ```
 //!
+//! [`CuckooFilter`] removes keys in less memory, [`RibbonFilter`] is the smallest for a set that
+//! never changes, and [`ScalableFilter`] grows.
+//!
 //! To choose by name at run time, look in [`BACKENDS`] and [`HASHES`]. Several of those are weak on
 //! purpose, since they reproduce code that people really run. A [`Backend`] turns an [`Order`] into
 //! a [`Design`], which says what to expect and gives a [`Builder`]; that becomes a [`Query`].
@@ -37,6 +40,7 @@ mod design;
 mod designs;
 mod engine;
 mod error;
+mod families;
 mod filter;
 mod hash;
 mod info;
@@ -55,9 +59,10 @@ pub use bloomlab_theory::{Formula, Geometry, Model, Rate, Request, Shape, Size, 
 pub use design::{Backend, Builtin, Design, Job};
 pub use designs::{BloomDesign, KEYS_PER_FILTER};
 pub use error::Error;
+pub use families::{CuckooFilter, RibbonFilter, ScalableFilter};
 pub use filter::Filter;
 pub use hash::{DEFAULT_HASH, Digest, Digests, HASHES, Hash, Hasher, hash};
-pub use info::{Accepts, Erasing, Hashing, Info, Pace, Sizes, System};
+pub use info::{Accepts, Erasing, FINGERPRINT_BITS, Hashing, Info, Pace, Sizes, System};
 pub use keyed::Keyed;
 pub use library::Hashed;
 pub use order::Order;

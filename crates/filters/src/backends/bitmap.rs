@@ -9,6 +9,7 @@ pub(super) const BACKEND: Builtin = Builtin {
         accepts: Accepts::Integers32,
         sizes: Sizes::Fixed,
         erasing: Erasing::Safe,
+        gives_up: Some("it takes only 32-bit integers"),
         is_advised: true,
         ..Info::new(
             "bitmap",

@@ -28,6 +28,7 @@ impl CountingFilter {
 pub(super) const BACKEND: Builtin = Builtin {
     info: Info {
         erasing: Erasing::Safe,
+        gives_up: Some("it may delete only members"),
         is_advised: true,
         ..layout("counting", "4-bit saturating counters, so deletion is safe; m bits hold m/4")
     },

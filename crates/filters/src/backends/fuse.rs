@@ -32,6 +32,7 @@ const fn backend<T: Table, const BITS: u64>(name: &'static str, about: &'static 
             sizes: Sizes::Fixed,
             erasing: Erasing::Unsupported,
             is_static: true,
+            gives_up: Some(MUST_BE_REBUILT),
             is_advised: true,
             ..Info::new(name, about)
         },
@@ -83,29 +84,14 @@ impl<T: Table> Design for Fuse<T> {
     }
 
     fn builder(&self, job: Job) -> Result<Box<dyn Builder>, Error> {
-        let digests = Vec::with_capacity(job.keys as usize);
-        Ok(Box::new(Gathering::<T> { digests, bits: self.bits, table: PhantomData }))
-    }
-}
-
-struct Gathering<T> {
-    digests: Vec<u64>,
-    bits: u64,
-    table: PhantomData<T>,
-}
-
-impl<T: Table> Builder for Gathering<T> {
-    fn add(&mut self, batch: Batch, _refused: &mut Vec<usize>) -> Result<(), Error> {
-        self.digests.extend(batch.digests.first);
-        Ok(())
-    }
-
-    fn finish(mut self: Box<Self>) -> Result<Box<dyn Query>, Error> {
-        // Construction fails on repeats, which a narrow hash produces.
-        self.digests.sort_unstable();
-        self.digests.dedup();
-        let table = (!self.digests.is_empty()).then(|| T::try_from(&self.digests)).transpose();
-        Ok(Box::new(Solved { table: table.map_err(|_| Error::NoSolution)?, bits: self.bits }))
+        let bits = self.bits;
+        Ok(gather(job, move |mut digests| {
+            // Construction fails on repeats, which a narrow hash produces.
+            digests.sort_unstable();
+            digests.dedup();
+            let table = (!digests.is_empty()).then(|| T::try_from(&digests)).transpose();
+            Ok(Box::new(Solved { table: table.map_err(|_| Error::NoSolution)?, bits }))
+        }))
     }
 }
 

@@ -3,6 +3,7 @@
 mod bitmap;
 mod cache_blocked;
 mod counting;
+pub(crate) mod cuckoo;
 mod double_hashing;
 mod fuse;
 mod independent;
@@ -10,7 +11,10 @@ mod masked_multiply;
 mod partitioned;
 mod prelude;
 mod production;
+mod quotient;
 mod register_blocked;
+pub(crate) mod ribbon;
+pub(crate) mod scalable;
 mod seeded_string;
 mod simd_blocked;
 mod standard;
@@ -37,6 +41,10 @@ pub static BACKENDS: &[Builtin] = &[
     counting::BACKEND,
     fuse::FUSE8,
     fuse::FUSE16,
+    cuckoo::BACKEND,
+    quotient::BACKEND,
+    ribbon::BACKEND,
+    scalable::BACKEND,
     bitmap::BACKEND,
     tutorial::BITMAP,
     tutorial::INT,
@@ -48,7 +56,13 @@ pub static BACKENDS: &[Builtin] = &[
     production::leveldb::BACKEND,
     production::rocksdb::CURRENT,
     production::rocksdb::LEGACY,
+    production::rocksdb_ribbon::BACKEND,
     production::redis::BACKEND,
+    production::redis_cuckoo::BACKEND,
+    production::cassandra::BACKEND,
+    production::go_bloom::BACKEND,
+    production::orc::ORC,
+    production::orc::HIVE,
 ];
 
 /// The built-in backend of that name.

@@ -16,6 +16,9 @@ use crate::traits::{Batch, Builder, Fill, Item, Query};
 /// Keys checked against the older links at a time. What follows a new link is checked again.
 const CHUNK: usize = 1024;
 
+/// The keys between a prefetch in the newest link and the insert that it serves.
+const AHEAD: usize = 8;
+
 /// One Bloom filter of a chain.
 #[derive(Clone, Copy)]
 pub(crate) struct Link {
@@ -57,6 +60,11 @@ impl<L: Layout> Chain<L> {
     ) -> Self {
         let when_full = vec![OnceLock::new(); links.len()];
         Self { links: links.into(), when_full, hash, floors, layout }
+    }
+
+    /// An empty filter.
+    pub(crate) fn start(&self, simd: SimdLevel) -> Result<Links<L>, Error> {
+        Links::new(self.links.clone(), self.layout, simd)
     }
 
     /// Each link in use after `n` keys, with the keys that have reached it and its own rate.
@@ -127,7 +135,7 @@ impl<L: Layout> Design for Chain<L> {
     }
 
     fn builder(&self, job: Job) -> Result<Box<dyn Builder>, Error> {
-        let mut chain = Links::new(self.links.clone(), self.layout, job.simd)?;
+        let mut chain = self.start(job.simd)?;
         // Dropping a key that tests present changes no bit, so one link can take its keys in batches.
         Ok(match job.keys <= self.links[0].capacity {
             true => Box::new(chain.open.remove(0)),
@@ -158,6 +166,30 @@ impl<L: Layout> Links<L> {
         Ok(links)
     }
 
+    /// Adds one key, and says whether it already tested present, or `None` if it is refused.
+    pub(crate) fn insert(&mut self, item: Item) -> Result<Option<bool>, Error> {
+        if self.open.iter().rev().any(|link| link.check(item)) {
+            return Ok(Some(true));
+        }
+        if self.room == 0 && !self.grow()? {
+            return Ok(None);
+        }
+        self.room -= 1;
+        Ok(self.open.last_mut().map(|newest| newest.mark(item)))
+    }
+
+    /// Goes back to one empty link.
+    pub(crate) fn clear(&mut self) {
+        self.open.truncate(1);
+        self.open[0].bits.reset();
+        self.room = self.plan[0].capacity;
+    }
+
+    /// The keys that it has counted.
+    pub(crate) fn counted(&self) -> u64 {
+        self.plan[..self.open.len()].iter().map(|link| link.capacity).sum::<u64>() - self.room
+    }
+
     /// Opens the next link, and says whether there was one.
     fn grow(&mut self) -> Result<bool, Error> {
         let Some(&Link { capacity, shape }) = self.plan.get(self.open.len()) else {
@@ -173,7 +205,12 @@ impl<L: Layout> Links<L> {
     fn fill_newest(&mut self, chunk: Batch) -> Option<usize> {
         let (newest, older) = self.open.split_last_mut().expect("a link is open");
         let known = any_of(older, chunk);
-        for (place, item) in chunk.items().enumerate().filter(|&(place, _)| !known[place]) {
+        let unknown = || chunk.items().enumerate().filter(|&(place, _)| !known[place]);
+        let mut ahead = unknown().skip(AHEAD);
+        for (place, item) in unknown() {
+            if let Some((_, soon)) = ahead.next() {
+                newest.layout.approach(&newest.bits, soon);
+            }
             if self.room > 0 {
                 self.room -= u64::from(!newest.mark(item));
             } else if !newest.check(item) {
@@ -211,6 +248,10 @@ impl<L: Layout> Builder for Links<L> {
             }
         }
         Ok(())
+    }
+
+    fn add_one(&mut self, item: Item) -> Result<(), Error> {
+        self.insert(item).map(drop)
     }
 
     fn finish(self: Box<Self>) -> Result<Box<dyn Query>, Error> {

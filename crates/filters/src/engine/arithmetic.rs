@@ -39,7 +39,7 @@ pub(crate) fn scale(digest: u64, range: u64) -> u64 {
 
 /// Exactly [`scale`] for a range below 2^32, in the 32-bit multiplications that vector units have.
 #[inline(always)]
-pub(super) fn scale_narrow(digest: u64, range: u64) -> u64 {
+pub(crate) fn scale_narrow(digest: u64, range: u64) -> u64 {
     let range = u64::from(range as u32);
     let low = u64::from(digest as u32).wrapping_mul(range);
     (digest >> 32).wrapping_mul(range).wrapping_add(low >> 32) >> 32

@@ -11,6 +11,9 @@ pub(crate) trait Layout: Clone + Send + Sync + 'static {
 
     fn check(&self, bits: &BitArray, item: Item) -> bool;
 
+    /// Starts loading the bits of a key that will soon be marked on its own.
+    fn approach(&self, _bits: &BitArray, _item: Item) {}
+
     /// Takes out a key that tests present.
     fn unmark(&self, bits: &mut BitArray, item: Item);
 

@@ -1,19 +1,30 @@
-//! The batch loops that all Bloom layouts share. A layout says only where a key's bits are:
-//! scattered, through a [`Scheme`], or together, through a [`Block`].
+//! The structures and batch loops that backends share. A Bloom layout says only where a key's bits
+//! are: scattered, through a [`Scheme`], or together, through a [`Block`]. Cuckoo filters share
+//! [`Buckets`], and ribbon filters say only what a key's [`Equation`] is.
 
 mod arithmetic;
 mod blocks;
 mod bloom;
+mod buckets;
+mod gather;
 mod kernels;
+mod ribbon;
 mod rounds;
 mod scatter;
 mod single_block;
 mod split_block;
+mod staged;
 
-pub(crate) use arithmetic::{Index, MULTIPLIERS, Modulo, SALTS, Scale, Scaled, primes_from};
+pub(crate) use arithmetic::{
+    Index, MULTIPLIERS, Modulo, SALTS, Scale, Scaled, primes_from, scale, scale_narrow,
+};
 pub(crate) use blocks::{Block, Blocks, PRESENT, Pick};
 pub(crate) use bloom::{Bloom, Layout};
+pub(crate) use buckets::{Buckets, Place};
+pub(crate) use gather::gather;
 pub(crate) use kernels::{LONG_CHUNK, chunk_len};
+pub(crate) use ribbon::{Band, Equation, Equations, Ribbon};
 pub(crate) use rounds::{Cursor, Rounds, Scheme};
 pub(crate) use scatter::{KeyRounds, KeyScheme};
 pub(crate) use split_block::SplitBlock;
+pub(crate) use staged::{staged, staged_lookup};

@@ -9,6 +9,7 @@ use super::kernels::CHUNK;
 use super::rounds::{INDICES, Rounds, Scheme};
 use crate::bits::BitArray;
 use crate::hash::{Digest, Digests};
+use crate::raw::{outgrows_cache, prefetch};
 use crate::traits::{Batch, Item, Region};
 
 impl<P: Scheme + 'static> Layout for Rounds<P> {
@@ -20,6 +21,13 @@ impl<P: Scheme + 'static> Layout for Rounds<P> {
     #[inline(always)]
     fn check(&self, bits: &BitArray, item: Item) -> bool {
         self.all_set(bits, item.digest)
+    }
+
+    #[inline(always)]
+    fn approach(&self, bits: &BitArray, item: Item) {
+        if outgrows_cache(&bits.words) {
+            self.of(item.digest).for_each(|at| prefetch(&bits.words, (at / 64) as usize));
+        }
     }
 
     fn unmark(&self, bits: &mut BitArray, item: Item) {

@@ -6,7 +6,7 @@ mod hasher;
 mod integer;
 mod legacy;
 
-pub(crate) use algorithm::Algorithm;
+pub(crate) use algorithm::{Algorithm, little_endian};
 pub use algorithm::{Digest, Digests};
 pub(crate) use general::{Murmur64, Murmur128, Xxh64};
 pub use hasher::{Hash, Hasher};

@@ -35,14 +35,23 @@ fn keys(backend: &Builtin, text: bool, count: usize, seed: u64) -> KeyBuf {
     keys
 }
 
-/// One filter of about `m` bits, or of `k` bits per key if it sizes itself.
+/// One filter of about `m` bits; or, if it sizes itself, of `k` bits per key or per fingerprint.
 fn order(backend: &Builtin, n: usize, m: u64, k: u32) -> Order {
     let mut settings = Settings::of(backend.info().settings);
     settings.set(&KEYS_PER_FILTER, Value::Word("all"));
-    if backend.info().sizes != Sizes::Any {
-        return Order::new(n as u64, Size::BitsPerKey(f64::from(k)), settings);
-    }
-    let with_k = |k| Order { k: Some(k), ..Order::new(n as u64, Size::Bits(m), settings.clone()) };
+    let with_k = |k: u32| {
+        let mut order = Order::new(n as u64, Size::BitsPerKey(k.into()), settings.clone());
+        match backend.info().sizes {
+            Sizes::Any => (order.size, order.k) = (Some(Size::Bits(m)), Some(k)),
+            Sizes::ByFingerprint => {
+                order.size = None;
+                order.settings.set(&FINGERPRINT_BITS, Value::Number(k.into()));
+            }
+            _ if backend.info().grows => order.capacity = Some(n as u64 / 5 + 4),
+            _ => {}
+        }
+        order
+    };
     (1..=k).rev().map(with_k).find(|order| backend.design(order).is_ok()).unwrap()
 }
 
@@ -64,8 +73,14 @@ fn check(backend: &Builtin, order: &Order, members: Keys, probes: Keys) {
     };
     let expected = one_by_one(&single);
 
+    let refused = start(&*design, members.len(), SimdLevel::SCALAR).add(members).unwrap();
+    assert!(refused.is_empty() || design.room().is_some(), "{context}");
+    let taken = (0..members.len()).filter(|place| !refused.contains(place));
+    let taken: KeyBuf = taken.map(|place| members.get(place)).collect();
+    let taken = if refused.is_empty() { members } else { taken.keys() };
+
     if backend.info().system.is_none() {
-        match expect(name, order, &*design, members, probes) {
+        match expect(name, order, &*design, taken, probes) {
             Expected::Answers(answers) => assert_eq!(answers, expected, "{context}"),
             Expected::Positions(set, answers) => {
                 let bits = single.filter.arrays()[0];
@@ -86,10 +101,7 @@ fn check(backend: &Builtin, order: &Order, members: Keys, probes: Keys) {
         assert_eq!(one_by_one(&batch), expected, "{context}");
         let hits = expected.iter().filter(|&&hit| hit).count();
         assert_eq!(count(&batch, probes) as usize, hits, "{context}");
-        assert!(
-            loses_keys(backend) || count(&batch, members) as usize == members.len(),
-            "{context}"
-        );
+        assert!(loses_keys(backend) || count(&batch, taken) as usize == taken.len(), "{context}");
     }
 }
 
@@ -193,7 +205,8 @@ fn erasing_does_what_each_backend_says() {
     for backend in BACKENDS.iter().filter(|backend| backend.info().erasing != Erasing::Unsupported)
     {
         let keys = keys(backend, true, 2000, 4);
-        let design = backend.design(&order(backend, 2000, 80_000, 5)).unwrap();
+        let k = if backend.info().sizes == Sizes::ByFingerprint { 10 } else { 5 };
+        let design = backend.design(&order(backend, 2000, 80_000, k)).unwrap();
         let mut filter = start(&*design, 2000, SimdLevel::best());
         filter.add(keys.keys()).unwrap();
         let erased =

@@ -2,6 +2,9 @@
 
 mod common;
 mod conformance;
+mod families;
+mod family_library;
+mod family_oracle;
 mod hashes;
 mod library;
 mod oracle;

@@ -5,16 +5,17 @@ use std::collections::{BTreeSet, HashSet};
 use bloomlab_filters::*;
 
 use crate::common::SEED;
+use crate::family_oracle;
 
 const PARQUET_SALTS: [u32; 8] = [
     0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d, 0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31,
 ];
 
-fn mix(x: u64) -> u64 {
+pub fn mix(x: u64) -> u64 {
     bloomlab_filters::hash("mix64").unwrap().with_seed(0).digest(x.into()).first
 }
 
-fn multiplier(probe: u64) -> u64 {
+pub fn multiplier(probe: u64) -> u64 {
     mix(probe.wrapping_mul(0x9e3779b97f4a7c15)) | 1
 }
 
@@ -48,6 +49,15 @@ pub fn expect(
     match name {
         "fuse8" => return fuse::<xorf::BinaryFuse8>(order.hash, members, probes),
         "fuse16" => return fuse::<xorf::BinaryFuse16>(order.hash, members, probes),
+        "cuckoo" | "quotient" | "ribbon" | "scalable" => {
+            let digests = |keys: Keys| -> Vec<u64> {
+                keys.iter().map(|key| order.hash.with_seed(SEED).digest(key).first).collect()
+            };
+            let (members, probes) = (digests(members), digests(probes));
+            return Expected::Answers(family_oracle::answers(
+                name, order, design, &members, &probes,
+            ));
+        }
         _ => {}
     }
     let formula = design.formula(order.n).unwrap();

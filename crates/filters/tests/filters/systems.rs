@@ -43,6 +43,28 @@ fn a_full_redis_filter_refuses_what_does_not_test_present_and_loses_nothing() {
 }
 
 #[test]
+fn options_are_in_each_systems_own_syntax() {
+    for (name, pasted) in [
+        ("cassandra", "ALTER TABLE t WITH bloom_filter_fp_chance = 0.01;"),
+        ("go-bloom", "bloom.NewWithEstimates(50000, 0.01)"),
+        ("hive", "new BloomFilter(10000L, 0.01)"),
+        ("orc", "orc.bloom.filter.fpp=0.01 orc.row.index.stride=10000"),
+        (
+            "redis-cuckoo:expansion=2",
+            "CF.RESERVE key 50000 BUCKETSIZE 2 MAXITERATIONS 20 EXPANSION 2",
+        ),
+        (
+            "rocksdb-ribbon",
+            "{filter_policy=ribbonfilter:9.585:-1;optimize_filters_for_memory=false}",
+        ),
+    ] {
+        let (backend, order) = order(name, 50_000, Size::Rate(0.01));
+        let options = (backend.info().system.unwrap().options)(&order);
+        assert!(options.ends_with(pasted), "{options}");
+    }
+}
+
+#[test]
 fn many_small_filters_take_the_sum_of_their_memory() {
     // Two full blocks of 512 bits, and 32 keys in 480.
     let blocks = design("leveldb", 100, None, Size::BitsPerKey(15.0));

@@ -46,10 +46,15 @@ pub(super) fn bits_per_key(request: Request) -> Result<f64, SizingError> {
     })
 }
 
-/// The rate that an order amounts to, as a literal of Java or Python.
+/// The rate that an order amounts to.
+pub(super) fn rate(order: &Order) -> Result<f64, SizingError> {
+    let converted = libm::exp(-bits_per_key(order.request())? * LN_2 * LN_2);
+    Ok(order.target().unwrap_or(converted))
+}
+
+/// The same as a literal of Java or Python.
 pub(super) fn rate_literal(order: &Order) -> String {
-    let converted = || libm::exp(-bits_per_key(order.request()).unwrap_or(0.0) * LN_2 * LN_2);
-    format!("{:?}", order.target().unwrap_or_else(converted))
+    format!("{:?}", rate(order).unwrap_or(1.0))
 }
 
 /// The bits that a request amounts to, before a system rounds them. `for_rate` is the system's own

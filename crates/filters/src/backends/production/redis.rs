@@ -8,6 +8,7 @@ use bloomlab_theory::{MAX_BITS, MAX_K};
 
 use super::common::{WrappingSteps, bits_per_key, rate_literal, raw_bits};
 use crate::backends::prelude::*;
+use crate::backends::scalable::SLOWS_AS_IT_GROWS;
 use crate::designs::{Chain, Link};
 use crate::engine::Rounds;
 use crate::hash::Murmur64;
@@ -39,6 +40,8 @@ pub(crate) const BACKEND: Builtin = Builtin {
         integers_as: KeyType::Text,
         sizes: Sizes::ByRate,
         erasing: Erasing::Unsupported,
+        grows: true,
+        gives_up: Some(SLOWS_AS_IT_GROWS),
         system: Some(REDIS),
         ..Info::new(
             "redis",

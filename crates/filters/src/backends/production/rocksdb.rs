@@ -16,9 +16,7 @@ pub(crate) const CURRENT: Builtin = Builtin {
     },
     design: |order| {
         cut(order, LastFilter::FitsItsKeys, |one| {
-            let (n, millibits) = (one.request().n.max(1), millibits_per_key(one.request())?);
-            let bytes = n.saturating_mul(millibits).div_ceil(8000).min(0xffffffc0);
-            RECIPE.shaped(one, Shape { m: bytes.next_multiple_of(64) * 8, k: probes(millibits) })
+            RECIPE.shaped(one, shape(one.request().n, millibits_per_key(one.request())?))
         })
     },
 };
@@ -42,7 +40,7 @@ pub(crate) const LEGACY: Builtin = Builtin {
     },
 };
 
-const ROCKSDB: System = System {
+pub(super) const ROCKSDB: System = System {
     version: "RocksDB 7.8.3, format_version 5",
     assumes: |settings| {
         let filters = one_filter_for("table file", settings);
@@ -59,7 +57,7 @@ const OLD_ROCKSDB: System = System {
     ..ROCKSDB
 };
 
-const RECIPE: Recipe = Recipe {
+pub(super) const RECIPE: Recipe = Recipe {
     hashing: Hashing::Own(Hash::of::<Xxh3Preview>()),
     lay_out: |site| {
         let lines = site.shape.m / LINE_BITS;
@@ -77,20 +75,25 @@ const LEGACY_RECIPE: Recipe = Recipe {
     ..RECIPE
 };
 
+pub(super) fn shape(n: u64, millibits: u64) -> Shape {
+    let bytes = n.max(1).saturating_mul(millibits).div_ceil(8000).min(0xffffffc0);
+    Shape { m: bytes.next_multiple_of(64) * 8, k: probes(millibits) }
+}
+
 fn table_options(order: &Order, other: &str) -> String {
     let bits = millibits_per_key(order.request()).unwrap_or_default() as f64 / 1000.0;
     format!("block_based_table_factory={{filter_policy=bloomfilter:{bits};{other}}}")
 }
 
 /// Below half a bit for each key, RocksDB builds no filter.
-fn millibits_per_key(request: Request) -> Result<u64, SizingError> {
+pub(super) fn millibits_per_key(request: Request) -> Result<u64, SizingError> {
     match bits_per_key(request)? {
         ..0.5 => Err(SizingError::BadSize),
         bits => Ok((bits.clamp(1.0, 100.0) * 1000.0 + 0.500001) as u64),
     }
 }
 
-fn probes(millibits: u64) -> u32 {
+pub(super) fn probes(millibits: u64) -> u32 {
     const UP_TO: [u64; 12] =
         [2080, 3580, 5100, 6640, 8300, 10070, 11720, 14001, 16050, 18300, 22001, 25501];
     match UP_TO.iter().position(|&limit| millibits <= limit) {
@@ -143,7 +146,7 @@ impl Scheme for LegacyLocal {
     }
 }
 
-struct Xxh3Preview;
+pub(super) struct Xxh3Preview;
 
 impl Algorithm for Xxh3Preview {
     const NAME: &str = "xxph3";

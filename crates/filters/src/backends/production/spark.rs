@@ -110,7 +110,7 @@ fn shape(order: &Order) -> Result<Shape, SizingError> {
 
 /// Steps in Java's signed `long` (V2) or `int` (V1); a negative sum is complemented.
 #[derive(Clone, Copy)]
-struct Steps<const LONG: bool>(Modulo);
+pub(super) struct Steps<const LONG: bool>(pub Modulo);
 
 impl<const LONG: bool> Scheme for Steps<LONG> {
     #[inline(always)]

@@ -1,0 +1,52 @@
+//! The batch loop of filters that visit one or two places for each key.
+
+/// The keys between a prefetch and the visit that it serves.
+const AHEAD: usize = 32;
+
+/// Calls `visit` with each index below `len`, in order, and with what `locate` gave for it a little
+/// earlier. `locate` starts the loads that the visit will need.
+#[inline(always)]
+pub(crate) fn staged<T, P: Copy + Default>(
+    filter: &mut T,
+    len: usize,
+    locate: impl Fn(&T, usize) -> P,
+    mut visit: impl FnMut(&mut T, usize, P),
+) {
+    let mut ring = [P::default(); AHEAD];
+    for (index, place) in ring.iter_mut().enumerate().take(len) {
+        *place = locate(filter, index);
+    }
+    for index in 0..len {
+        let place = ring[index % AHEAD];
+        if index + AHEAD < len {
+            ring[index % AHEAD] = locate(filter, index + AHEAD);
+        }
+        visit(filter, index, place);
+    }
+}
+
+/// [`Query::lookup`](crate::Query::lookup) through [`staged`].
+#[inline(always)]
+pub(crate) fn staged_lookup<P: Copy + Default>(
+    len: usize,
+    answers: Option<&mut [bool]>,
+    locate: impl Fn(usize) -> P,
+    has: impl Fn(P) -> bool,
+) -> u64 {
+    let (mut present, answers) = (0, answers.unwrap_or_default());
+    staged(
+        &mut (),
+        len,
+        #[inline(always)]
+        |_, index| locate(index),
+        #[inline(always)]
+        |_, index, place| {
+            let found = has(place);
+            present += u64::from(found);
+            if let Some(answer) = answers.get_mut(index) {
+                *answer = found;
+            }
+        },
+    );
+    present
+}
