@@ -57,3 +57,28 @@ pub(crate) fn solve(
         MULTIPLIERS[..SEEDS].iter().map(|&offset| Reseeded(mix64(seed.wrapping_add(offset))));
     Band::solve(digests, (table.slots, table.memory()), seeds, simd)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::hash::Digests;
+
+    fn solve_in_256_slots(keys: u64) -> Result<Ribbon<Reseeded>, Error> {
+        let digests: Vec<u64> = (0..keys).collect();
+        Band::solve(&digests, (256, 256 * 16), (0..4).map(mix64).map(Reseeded), SimdLevel::best())
+    }
+
+    #[test]
+    fn more_equations_than_slots_have_no_solution() {
+        assert!(matches!(solve_in_256_slots(260), Err(Error::NoSolution)));
+    }
+
+    #[test]
+    fn a_query_needs_only_the_bytes_the_blocks_and_the_seed() {
+        let bits = BitArray::from_bytes(solve_in_256_slots(200).unwrap().bits.as_bytes()).unwrap();
+        let stored = Ribbon::over(bits, 2, Reseeded(mix64(0)), SimdLevel::best()).unwrap();
+        let digests: Vec<u64> = (0..400).collect();
+        let count = |first| stored.lookup(Digests { first, second: &[] }.into(), None).unwrap();
+        assert_eq!([count(&digests[..200]), count(&digests[200..])], [200, 0]);
+    }
+}
