@@ -119,10 +119,12 @@ impl<L: Offered> Hashed<L> {
 }
 
 impl<L: Offered> Filter for Hashed<L> {
+    #[inline(always)]
     fn insert(&mut self, key: Key) -> bool {
         Hashed::insert(self, key)
     }
 
+    #[inline(always)]
     fn contains(&self, key: Key) -> bool {
         Hashed::contains(self, key)
     }

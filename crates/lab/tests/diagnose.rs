@@ -1,10 +1,13 @@
 //! Each diagnosis against planted faults, at several sizes and strengths.
 
+use std::sync::Arc;
+
 use Diagnosis::*;
 use bloomlab_filters::{
-    Backend, DEFAULT_HASH, Filter, Formula, Geometry, Hasher, Info, Key, Request, Shape, Spec,
+    Backend, BloomDesign, DEFAULT_HASH, Design, Filter, Geometry, Hasher, Info, Key, Order, Shape,
 };
-use bloomlab_harness::{Catalog, Engine, KeyFiles, Ledger, Plan, Settings, input};
+use bloomlab_harness::{Catalog, input};
+use bloomlab_lab::{Lab, Resources, RunOptions};
 use bloomlab_results::{Diagnosis, Row};
 
 #[derive(Clone, Copy, Debug)]
@@ -40,21 +43,16 @@ impl Backend for Planted {
         &INFO
     }
 
-    fn shape(&self, request: Request) -> Result<Shape, bloomlab_filters::Error> {
-        Ok(Geometry::WHOLE_ARRAY.shape(request)?)
-    }
-
-    fn formula(&self, shape: Shape) -> Formula {
-        Geometry::WHOLE_ARRAY.formula(shape)
-    }
-
-    fn build(&self, spec: &Spec) -> Result<Box<dyn Filter>, bloomlab_filters::Error> {
-        Ok(Box::new(Faulty {
-            planted: *self,
-            shape: spec.shape,
-            hasher: DEFAULT_HASH.with_seed(spec.seed),
-            words: vec![0; spec.shape.m.div_ceil(64) as usize],
-        }))
+    fn design(&self, order: &Order) -> Result<Arc<dyn Design>, bloomlab_filters::Error> {
+        let (planted, shape) = (*self, Geometry::WHOLE_ARRAY.shape(order.request())?);
+        Ok(Arc::new(BloomDesign::of_filter(Geometry::WHOLE_ARRAY.formula(shape), move |job| {
+            Faulty {
+                planted,
+                shape,
+                hasher: DEFAULT_HASH.with_seed(job.seed),
+                words: vec![0; shape.m.div_ceil(64) as usize],
+            }
+        })))
     }
 }
 
@@ -129,15 +127,15 @@ impl Filter for Faulty {
 }
 
 /// Diagnoses a grid given as TOML with `;` between its lines. The budget is by default that of `--exec`.
-fn diagnose(catalog: &Catalog, grid: &str) -> Vec<Row> {
+fn diagnose(planted: Planted, grid: &str) -> Vec<Row> {
     let text = format!("[[grid]]\n{}", grid.replace(';', "\n"));
-    let mut experiment = input::parse_experiment("test", &text, ".".as_ref(), catalog).unwrap();
-    experiment.grids[0].diagnose = true;
-    experiment.grids[0].budget.get_or_insert(10_000_000);
-    let (engine, files) =
-        (Engine::new(Settings::default()).unwrap(), KeyFiles::take_from(&mut experiment));
-    let plan = Plan::new(&experiment, &files, catalog, &engine).unwrap();
-    engine.run(&plan, &Ledger::unsaved()).unwrap()
+    let experiment =
+        input::parse_experiment("test", &text, ".".as_ref(), &Catalog::default().with(planted));
+    let mut grid = experiment.unwrap().grids.remove(0);
+    grid.diagnose = true;
+    grid.budget.get_or_insert(10_000_000);
+    let lab = Lab::new(Resources::default()).unwrap().with_backend(planted);
+    lab.measure(grid, &RunOptions::default()).unwrap().rows
 }
 
 /// Checks each case with and without `ones`, and lists all that get another diagnosis.
@@ -145,10 +143,11 @@ fn assert_planted(allowed: &[Diagnosis], cases: &[(Fault, &str)]) -> Vec<Row> {
     let (mut rows, mut wrong) = (Vec::new(), String::new());
     for (&(fault, grid), tells_ones) in cases.iter().flat_map(|case| [(case, true), (case, false)])
     {
-        let catalog = Catalog::default().with(Planted { fault, tells_ones });
-        for row in diagnose(&catalog, &format!("backend = 'planted'; {grid}")) {
-            if !allowed.contains(&row.diagnosis.unwrap()) {
-                let (n, m, diagnosis, evidence) = (row.n, row.m, row.diagnosis, &row.evidence);
+        for row in diagnose(Planted { fault, tells_ones }, &format!("backend = 'planted'; {grid}"))
+        {
+            if !allowed.contains(&row.diagnosed.cause.unwrap()) {
+                let (n, m, diagnosis, evidence) =
+                    (row.asked.n, row.built.m, row.diagnosed.cause, &row.diagnosed.evidence);
                 wrong += &format!(
                     "\n{fault:?}, ones {tells_ones}, n {n}, m {m}: {diagnosis:?} {evidence:?}"
                 );
@@ -161,13 +160,15 @@ fn assert_planted(allowed: &[Diagnosis], cases: &[(Fault, &str)]) -> Vec<Row> {
 }
 
 fn assert_built_in(expected: Diagnosis, grid: &str) {
-    for row in diagnose(&Catalog::default(), grid) {
-        assert_eq!(row.diagnosis, Some(expected), "{row:?}");
+    for row in diagnose(Planted { fault: Fault::None, tells_ones: true }, grid) {
+        assert_eq!(row.diagnosed.cause, Some(expected), "{row:?}");
     }
 }
 
 fn assert_evidence(rows: &[Row], words: &str) {
-    rows.iter().for_each(|row| assert!(row.evidence.as_ref().unwrap().contains(words), "{row:?}"));
+    rows.iter().for_each(|row| {
+        assert!(row.diagnosed.evidence.as_ref().unwrap().contains(words), "{row:?}")
+    });
 }
 
 #[test]
@@ -328,4 +329,23 @@ fn public_failures_of_production_filters_get_their_known_causes() {
         "backend = 'rocksdb-legacy'; n = '20k'; bits_per_key = [16, 50]",
     );
     assert_built_in(Undersized, "backend = 'parquet'; n = '27k'; fpr = '1%'");
+}
+
+#[test]
+fn sound_filters_of_every_family_are_healthy_and_full_ones_undersized() {
+    let backends =
+        "backend = 'cuckoo,quotient,ribbon,scalable,redis,fuse8,parquet-arrow'; fpr = '2%'";
+    assert_built_in(Healthy, &format!("{backends}; n = 5000; keys = 'url'"));
+    assert_built_in(
+        Undersized,
+        "backend = 'cuckoo,redis:scaling=false'; n = 5000; capacity = 1000; fpr = '2%'",
+    );
+}
+
+#[test]
+fn a_system_of_many_small_filters_is_diagnosed_by_one_of_them() {
+    assert_built_in(
+        CorrelatedProbes,
+        "backend = 'leveldb'; keys = 'uuid'; n = 3400; bits_per_key = 15",
+    );
 }

@@ -123,8 +123,8 @@ fn time(
     bits_per_key: f64,
 ) -> Result<Vec<(&'static str, [f64; 4])>> {
     let pool = if n <= 1_000_000 { 1 << 16 } else { 1 << 23 };
-    let population =
-        Source::generated(KeySet::parse("random-u64").context("a key set")??).population(n)?;
+    let population = Source::generated(KeySet::parse("random-u64").context("a key set")??)
+        .population(n, bloomlab_keys::Absent::Far)?;
     let (draw, mut members, mut probes) =
         (population.draw(1, 0), KeyBuf::default(), KeyBuf::default());
     let keys = [draw.members(0..n, &mut members), draw.probes(0..pool, &mut probes)]

@@ -17,7 +17,8 @@ const CHUNK: u64 = 1024;
 type Bloom = fastbloom::BloomFilter<FixedState>;
 
 pub fn run(keys: &str, n: u64, trials: u64, queries: u64) -> Result<()> {
-    let population = Source::generated(KeySet::parse(keys).context("a key set")??).population(n)?;
+    let population = Source::generated(KeySet::parse(keys).context("a key set")??)
+        .population(n, bloomlab_keys::Absent::Far)?;
     let cells = BITS_PER_KEY.into_iter().flat_map(|bits| KS.map(|k| (bits, k)));
     let jobs: Vec<_> = cells.flat_map(|cell| (0..trials).map(move |trial| (cell, trial))).collect();
     let hits = jobs.into_par_iter().with_max_len(1).map(|((bits, k), trial)| {

@@ -11,8 +11,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 use bloomlab_filters::{
-    DEFAULT_HASH, Filter, Hashed, Keys, Request, SimdBlockedFilter, Size, SoundLayout,
-    StandardFilter,
+    DEFAULT_HASH, Filter, Keys, Request, SimdBlockedFilter, Size, StandardFilter,
 };
 use foldhash::fast::FixedState;
 
@@ -48,15 +47,20 @@ fn contains_each(filter: &(impl Library + ?Sized), keys: &[u64], answers: &mut [
     }
 }
 
-impl<L: SoundLayout> Library for Hashed<L> {
+/// One of bloomlab's filters.
+trait Ours: Filter {}
+impl Ours for StandardFilter {}
+impl Ours for SimdBlockedFilter {}
+
+impl<F: Ours> Library for F {
     #[inline(always)]
     fn insert(&mut self, key: u64) {
-        Hashed::insert(self, key);
+        Filter::insert(self, key.into());
     }
 
     #[inline(always)]
     fn contains(&self, key: u64) -> bool {
-        Hashed::contains(self, key)
+        Filter::contains(self, key.into())
     }
 
     fn insert_all(&mut self, keys: &[u64]) {
@@ -98,11 +102,17 @@ pub fn serve(library: &str, layout: &str, bits: u64, n: usize, pool: usize) -> R
     let keys = keys.split_at(n);
     let (request, hasher) = (Request::new(n as u64, Size::Bits(bits)), DEFAULT_HASH.with_seed(1));
     match (library, layout) {
-        ("bloomlab", "standard") => {
-            answer(keys, || Ok(touched(StandardFilter::new(request.with_k(STANDARD_K), hasher)?)))
-        }
+        ("bloomlab", "standard") => answer(keys, || {
+            Ok(touched(
+                StandardFilter::new(request.with_k(STANDARD_K), hasher)?,
+                StandardFilter::clear,
+            ))
+        }),
         ("bloomlab", _) => answer(keys, || {
-            Ok(touched(SimdBlockedFilter::new(request.with_k(SPLIT_BLOCK_K), hasher)?))
+            Ok(touched(
+                SimdBlockedFilter::new(request.with_k(SPLIT_BLOCK_K), hasher)?,
+                SimdBlockedFilter::clear,
+            ))
         }),
         ("rust", "standard") => answer(keys, || {
             Ok(fastbloom::BloomFilter::with_num_bits(bits as usize)
@@ -119,8 +129,8 @@ pub fn serve(library: &str, layout: &str, bits: u64, n: usize, pool: usize) -> R
 }
 
 /// Every library's pages are touched before the clock starts, so that page faults are not timed.
-fn touched<L: SoundLayout>(mut filter: Hashed<L>) -> Hashed<L> {
-    filter.clear();
+fn touched<F>(mut filter: F, clear: fn(&mut F)) -> F {
+    clear(&mut filter);
     filter
 }
 

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use bloomlab_keys::{KeySet, KeyType};
 use serde_json::{Value, json};
 
-use crate::axis::Grid;
+use crate::axis::{Axis, Grid};
 use crate::row::{Asked, Row};
 use crate::run::{Run, RunKind};
 use crate::table::{Record, write_csv};
@@ -148,7 +148,7 @@ struct GridFinder<'a> {
 impl<'a> GridFinder<'a> {
     fn of(&mut self, row: &Record) -> Option<&'a Grid> {
         let asked = Asked {
-            backend: text(row, "backend"),
+            backend: resolved(&text(row, "backend")),
             hash: Some(text(row, "hash")),
             keys: text(row, "keys"),
             n: text(row, "n").parse().ok()?,
@@ -158,11 +158,16 @@ impl<'a> GridFinder<'a> {
             k: text(row, "asked_k").parse().ok(),
             capacity: text(row, "capacity").parse().ok(),
             delete: text(row, "deleted").parse().ok(),
-            label: Some(text(row, "label")),
+            label: Some(text(row, "label")).filter(|label| !label.is_empty()),
             ..Asked::default()
         };
         let is_its_own = |&(place, grid): &(usize, &Grid)| {
-            grid.admits(&asked) && self.seen.insert((place, format!("{asked:?}")))
+            let has_value = |axis| {
+                asked.get(axis).is_some() && !matches!(axis, Axis::Hash | Axis::KeyType | Axis::N)
+            };
+            grid.lists(&asked, has_value)
+                && (grid.n.is_empty() || grid.n.contains(&asked.n))
+                && self.seen.insert((place, format!("{asked:?}")))
         };
         self.grids.iter().enumerate().find(is_its_own).map(|(_, grid)| grid)
     }

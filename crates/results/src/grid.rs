@@ -48,19 +48,15 @@ impl Grid {
         })
     }
 
-    /// Whether a row can have come from this grid. A backend may ignore or add some settings.
-    pub fn admits(&self, asked: &Asked) -> bool {
+    /// Whether a row has one of the listed values, or none where none is listed, on each of these axes.
+    pub fn lists(&self, asked: &Asked, is_checked: impl Fn(Axis) -> bool) -> bool {
         let fields = record(asked);
-        let is_listed = |(axis, values): (Axis, Vec<Json>)| match axis.spec().column {
-            Some(column) if !matches!(axis, Axis::Backend | Axis::Hash | Axis::KeyType) => {
-                values.is_empty() || fields[column].is_null() || values.contains(&fields[column])
-            }
-            _ => true,
-        };
-        let name = |backend: &String| backend.split(':').next() == Some(asked.backend_name());
-        self.label.as_deref().unwrap_or("") == asked.label.as_deref().unwrap_or("")
-            && (self.backend.is_empty() || self.backend.iter().any(name))
-            && self.values().all(is_listed)
+        let mut checked = self.values().filter(|&(axis, _)| is_checked(axis));
+        checked.all(|(axis, values)| match axis.spec().column.map(|column| &fields[column]) {
+            Some(Json::Null) => values.iter().all(|value| value == ""),
+            Some(value) => values.contains(value),
+            None => true,
+        })
     }
 
     fn values(&self) -> impl Iterator<Item = (Axis, Vec<Json>)> + use<> {

@@ -154,7 +154,7 @@ fn the_table_of_axes_agrees_with_grids_and_rows() {
         grid.set(axis, vec![value]);
     }
     let asked = grid.combinations().next().unwrap();
-    assert!(grid.admits(&asked) && record(&asked).values().all(|value| !value.is_null()));
+    assert!(grid.lists(&asked, |_| true) && record(&asked).values().all(|value| !value.is_null()));
     for axis in Axis::settable() {
         assert_eq!(asked.get(axis).is_some(), axis.spec().column.is_some(), "{axis}");
     }

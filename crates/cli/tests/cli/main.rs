@@ -3,6 +3,8 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod folders;
+mod format_1;
+mod gates;
 mod limits;
 mod measuring;
 mod printing;
@@ -10,4 +12,6 @@ mod refusals;
 mod resuming;
 mod saved;
 mod scratch;
+mod settings;
 mod shards;
+mod theory;

@@ -5,18 +5,6 @@ use serde_json::{Value, json};
 use crate::scratch::{SMALL, Scratch, assert_mentions};
 
 #[test]
-fn a_saved_run_of_format_version_1_redraws_and_verifies() {
-    let scratch = Scratch::new();
-    let results = include_str!("../fixtures/format-1/results.csv");
-    scratch.write("old/results.csv", results);
-    scratch.write("old/run.json", include_str!("../fixtures/format-1/run.json"));
-    scratch.run("report old");
-    assert_mentions(&scratch.read("old/README.md"), &["A saved run of format version 1"]);
-    assert_eq!(scratch.read("old/results.csv"), results);
-    scratch.run("verify old");
-}
-
-#[test]
 fn redrawing_restores_every_page_and_chart() {
     let scratch = Scratch::new();
     scratch.run(&format!("measure {SMALL} --k 3..6 --out out"));
@@ -51,18 +39,20 @@ fn an_edited_experiment_never_verifies_and_never_panics() {
     let run: Value = serde_json::from_str(&scratch.read("out/run.json")).unwrap();
     for (field, value, status) in [
         ("seed", json!(2), 1),
-        ("grids", json!([]), 2),
-        ("grids/0/n", json!([0]), 2),
-        ("grids/0/n", json!([u64::MAX]), 2),
-        ("grids/0/k", json!([0, 65, u32::MAX]), 2),
-        ("grids/0/fpr", json!([-1.0]), 2),
-        ("grids/0/fpr", json!([1.0]), 2),
-        ("grids/0/trials", json!(0), 2),
-        ("grids/0/capacity", json!(0), 2),
-        ("grids/0/backend", json!(["exec"]), 2),
-        ("grids/0/hash", json!(["none"]), 2),
-        ("grids/0/keys", json!(["strided:0"]), 2),
+        ("grids", json!([]), 1),
+        ("grids/0/n", json!([0]), 1),
+        ("grids/0/n", json!([u64::MAX]), 1),
+        ("grids/0/k", json!([0, 65, u32::MAX]), 1),
+        ("grids/0/fpr", json!([-1.0]), 1),
+        ("grids/0/trials", json!(0), 1),
+        ("grids/0/capacity", json!(0), 1),
+        ("grids/0/backend", json!(["exec"]), 1),
+        ("grids/0/backend", json!(["standard:index=modulo"]), 1),
+        ("grids/0/absent", json!(["next"]), 1),
+        ("grids/0/hash", json!(["none"]), 1),
+        ("grids/0/keys", json!(["strided:0"]), 1),
         ("grids/0/keys", json!(["out/results.csv"]), 2),
+        ("grids/0/budget", json!(0), 2),
     ] {
         let mut edited = run.clone();
         *edited.pointer_mut(&format!("/experiment/{field}")).unwrap() = value;
@@ -118,4 +108,57 @@ fn timings_are_redrawn_but_not_verified() {
     scratch.run("report out");
     scratch.assert_holds("out", &before);
     scratch.refuses("verify out", &["timings"]);
+}
+
+#[test]
+fn an_edited_page_fails_verification() {
+    for page in ["README.md", "index.html"] {
+        let scratch = Scratch::new();
+        scratch.run(&format!("measure {SMALL} --out out"));
+        scratch.write(&format!("out/{page}"), scratch.read(&format!("out/{page}")) + "It is 0.1%.");
+        assert_mentions(&scratch.exits(1, "verify out").out, &[page]);
+    }
+}
+
+#[test]
+fn a_run_records_every_setting_and_verify_replays_those() {
+    let scratch = Scratch::new();
+    let rows = scratch.rows(&format!(
+        "measure {SMALL} --backend parquet,standard --hash java --keys snowflake --out out"
+    ));
+    assert_eq!((&rows[0]["backend"], &rows[1]["absent"]), (&json!("parquet"), &json!("between")));
+    let run: Value = serde_json::from_str(&scratch.read("out/run.json")).unwrap();
+    assert_eq!(run["format_version"], 2);
+    assert_eq!(
+        run["experiment"]["grids"][0]["backend"],
+        json!(["parquet:max-bytes=1MiB", "standard:index=scale"])
+    );
+    assert_eq!(scratch.run("verify out").out.lines().count(), 1, "it is judged the same");
+
+    // As if the default had been another when it was measured.
+    scratch.write(
+        "out/run.json",
+        scratch.read("out/run.json").replace("max-bytes=1MiB", "max-bytes=1KiB"),
+    );
+    assert_mentions(&scratch.exits(1, "verify out").out, &["row 1 (parquet"]);
+}
+
+#[test]
+fn every_kind_of_filter_verifies() {
+    let scratch = Scratch::new();
+    let backends = "cuckoo,quotient,ribbon,scalable,redis,redis:scaling=false,redis-cuckoo,leveldb,parquet-arrow,orc";
+    scratch.run(&format!("measure --backend {backends} --keys sequential --n 212,3000 --capacity 212 --fpr 1% --budget 200k --out out"));
+    assert_eq!(scratch.run("verify out").out.lines().count(), 1);
+}
+
+#[test]
+fn another_experiment_sets_the_last_report_aside() {
+    let scratch = Scratch::new();
+    scratch.run(&format!("measure {SMALL} --out out"));
+    let first = scratch.files("out");
+    assert_mentions(
+        &scratch.run("measure --n 10 --fpr 5% --quick --out out").err,
+        &[".bloomlab/previous"],
+    );
+    scratch.assert_holds("out/.bloomlab/previous", &first);
 }

@@ -1,6 +1,7 @@
 //! Double hashing, plain (Kirsch and Mitzenmacher) and enhanced (Dillinger and Manolios).
 
 use super::prelude::*;
+use crate::engine::rotated_step;
 
 pub(super) const PLAIN: Builtin = Builtin {
     info: layout("double-hashing", "(h1 + i·h2) mod m, after Kirsch and Mitzenmacher"),
@@ -21,13 +22,36 @@ fn design<const GROWING: bool>(order: &Order, floors: Floors) -> Designed {
     let is_rerun = order.hash.bits == 32 && order.hash.seeded;
     let hash = if is_rerun { order.hash.twice() } else { order.hash };
     let recipe = Recipe::new(|site| {
-        let (m, turn) = (site.shape.m, if site.hash.bits == 32 { 16 } else { 0 });
+        let m = site.shape.m;
+        if site.hash.bits == 32 {
+            return by_index!(site, m, index => site.scattered(Rotating::<_, GROWING> { m: Modulo::new(m), index }));
+        }
         // The remainders of a word and of its rotation agree modulo 3, 5 and 17, so h2 takes half.
         let is_halved = site.is_modulo && !site.hash.is_wide();
         let mask = if is_halved { u32::MAX.into() } else { u64::MAX };
-        by_index!(site, m, index => site.scattered(Stepping::<_, GROWING> { m, index, turn, mask }))
+        by_index!(site, m, index => site.scattered(Stepping::<_, GROWING> { m, index, mask }))
     });
     Recipe { floors, ..recipe }.design(&Order { hash, ..order.clone() })
+}
+
+/// Steps within 32 bits by the hash's own rotation, as LevelDB does, and then takes the index.
+#[derive(Clone, Copy)]
+struct Rotating<I, const GROWING: bool> {
+    m: Modulo,
+    index: I,
+}
+
+impl<I: Index, const GROWING: bool> Scheme for Rotating<I, GROWING> {
+    #[inline(always)]
+    fn position(&self, cursor: &mut Cursor, round: u32, scale: impl Scale) -> u64 {
+        let stepped = Digest::of_32(rotated_step(cursor.value as u32, round));
+        let (position, round) = (self.index.of(stepped.first, scale), u64::from(round));
+        if GROWING {
+            self.m.reduce(position + (round * round * round - round) / 6)
+        } else {
+            position
+        }
+    }
 }
 
 /// Steps through the array. A growing step adds (i³ − i)/6 to probe i.
@@ -35,8 +59,7 @@ fn design<const GROWING: bool>(order: &Order, floors: Floors) -> Designed {
 struct Stepping<I, const GROWING: bool> {
     m: u64,
     index: I,
-    /// The rotation and the mask that make h2 of the digest's second half.
-    turn: u32,
+    /// The bits of the digest's second half that make h2.
     mask: u64,
 }
 
@@ -45,7 +68,7 @@ impl<I: Index, const GROWING: bool> Scheme for Stepping<I, GROWING> {
 
     #[inline(always)]
     fn start(&self, Digest { first, second }: Digest, scale: impl Scale) -> Cursor {
-        let second = second.rotate_left(self.turn) & self.mask;
+        let second = second & self.mask;
         Cursor { value: self.index.of(first, scale), stride: self.index.of(second, scale) }
     }
 

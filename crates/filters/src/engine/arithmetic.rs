@@ -118,6 +118,12 @@ impl Index for Modulo {
     }
 }
 
+/// A 32-bit hash plus `round` times its own rotation.
+#[inline(always)]
+pub(crate) fn rotated_step(hash: u32, round: u32) -> u32 {
+    hash.wrapping_add(hash.rotate_right(17).wrapping_mul(round))
+}
+
 /// `first`, then the primes from `from` up, one for each probe.
 pub(crate) const fn primes_from(first: &[u32], mut from: u32) -> [u32; MAX_K as usize] {
     let mut numbers = [0; MAX_K as usize];

@@ -16,7 +16,8 @@ mod split_block;
 mod staged;
 
 pub(crate) use arithmetic::{
-    Index, MULTIPLIERS, Modulo, SALTS, Scale, Scaled, primes_from, scale, scale_narrow,
+    Index, MULTIPLIERS, Modulo, SALTS, Scale, Scaled, primes_from, rotated_step, scale,
+    scale_narrow,
 };
 pub(crate) use blocks::{Block, Blocks, PRESENT, Pick};
 pub(crate) use bloom::{Bloom, Layout};

@@ -104,11 +104,15 @@ fn position(
     };
     let second = match (hash.bits, hash.seeded) {
         (32, true) => hash.with_seed(SEED ^ 0x9e3779b97f4a7c15).digest(key).first,
-        (32, false) => u64::from((digest as u32).rotate_left(16)) * 0x1_0000_0001,
         (64, _) if is_modulo => digest >> 32,
         _ => second,
     };
-    let (h1, h2) = (index(digest, m), index(second, m));
+    let rotated =
+        (digest % (1 << 32) + i * u64::from((digest as u32).rotate_right(17))) % (1 << 32);
+    let stepped = match (hash.bits, hash.seeded) {
+        (32, false) => index(rotated << 32 | rotated, m),
+        _ => index(digest, m) + i * index(second, m),
+    };
     let inner = if is_modulo { digest >> 32 } else { digest };
     let published = |hash: i32| {
         Some((i64::from(hash) + (1 << 31)) as u64).filter(|at| at % 8 > 0).map(|at| at - 1)
@@ -119,8 +123,8 @@ fn position(
         }
         ("standard" | "counting", _) => remixed(m),
         ("partitioned", _) => i * (m / k) + remixed(m / k),
-        ("double-hashing", _) => (h1 + i * h2) % m,
-        ("enhanced-double", _) => (h1 + i * h2 + (i * i * i - i) / 6) % m,
+        ("double-hashing", _) => stepped % m,
+        ("enhanced-double", _) => (stepped + (i * i * i - i) / 6) % m,
         ("simd-blocked", _) => {
             index(digest, m / (32 * k)) * 32 * k + 32 * i + in_block(inner, i, 32)
         }

@@ -95,7 +95,7 @@ pub(super) fn setup(
 }
 
 /// The part of a grid that applies to one backend on one source of keys.
-fn narrowed(
+pub(super) fn narrowed(
     grid: &Grid,
     chosen: &Chosen,
     keys: &NamedSource,

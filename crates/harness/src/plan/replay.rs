@@ -1,17 +1,18 @@
 //! The cells of a saved run, rebuilt from what it recorded. No default of today's has a say.
 
+use std::collections::HashSet;
+
 use bloomlab_filters::Sizes;
-use bloomlab_results::{AbsentChoice, Grid, Row, Run};
+use bloomlab_results::{AbsentChoice, Axis, Grid, Row, Run};
 use bloomlab_theory::{Confidence, Shape};
-use itertools::Itertools;
 
 use super::build::design_all;
-use super::expand::setup;
-use crate::catalog::Catalog;
+use super::expand::{narrowed, setup};
+use crate::catalog::{Catalog, Chosen};
 use crate::cell::{Cell, Conditions};
 use crate::engine::Engine;
 use crate::error::Error;
-use crate::key_files::{KeyFiles, Reader};
+use crate::key_files::{KeyFiles, NamedSource, Reader};
 use crate::setup::Setup;
 
 /// The cells that repeat a run's rows.
@@ -40,12 +41,20 @@ impl Replay {
             let Some(note) = run.backends.iter().find(|note| note.name == row.asked.backend) else {
                 continue;
             };
-            let grids = run.experiment.grids.iter().filter(|grid| grid.admits(&row.asked));
-            for grid in grids.unique_by(|&grid| unrecorded(grid)) {
-                let keys = reader.source(&row.asked.keys, grid)?.as_type(row.asked.key_type)?;
-                let chosen = catalog.get(&note.resolved, grid)?;
-                setups.push(as_recorded(setup(row.asked.clone(), chosen, keys, grid)?, row));
-                places.push(place);
+            let has_both = |grid: &&Grid| {
+                grid.backend.contains(&note.resolved) && grid.keys.contains(&row.asked.keys)
+            };
+            let mut seen = HashSet::new();
+            for grid in run.experiment.grids.iter().filter(has_both) {
+                let (chosen, keys) =
+                    (catalog.get(&note.resolved, grid)?, reader.source(&row.asked.keys, grid)?);
+                if gives(grid, &chosen, &keys, row)
+                    && let Ok(keys) = keys.as_type(row.asked.key_type)
+                    && seen.insert(unrecorded(grid))
+                {
+                    setups.push(as_recorded(setup(row.asked.clone(), chosen, keys, grid)?, row));
+                    places.push(place);
+                }
             }
         }
 
@@ -64,6 +73,23 @@ impl Replay {
         }
         Ok(replay)
     }
+}
+
+/// Whether the row is one of the grid's cells for this backend on these keys.
+fn gives(
+    grid: &Grid,
+    chosen: &Chosen,
+    keys: &NamedSource,
+    Row { asked, counted, .. }: &Row,
+) -> bool {
+    let is_checked = |axis| match axis {
+        Axis::Backend | Axis::KeyType => false,
+        Axis::Hash => chosen.backend.info().hashing.is_chosen(),
+        _ => true,
+    };
+    grid.trials.is_none_or(|trials| trials == counted.trials)
+        && narrowed(grid, chosen, keys, &mut Vec::new())
+            .is_ok_and(|own| own.lists(asked, is_checked))
 }
 
 /// What decides a cell, but is not in its row.

@@ -93,8 +93,8 @@ fn judge(cell: &Cell, tally: &Tally, confidence: Confidence) -> Judged {
     };
     let target_met = cell.setup.asked.fpr.map(|target| {
         // Too few queries to see a floor do not make it doubtful; enough of them can disprove it.
-        let is_below_floor =
-            cell.rate.least > target * (1.0 + TOLERANCE) && interval.high >= cell.rate.least;
+        let floor = cell.rate.least - ideal;
+        let is_below_floor = floor > target * (1.0 + TOLERANCE) && interval.high >= floor;
         match () {
             _ if tally.lost + tally.refused + tally.failed > 0 || is_below_floor => TargetMet::No,
             _ if is_exact => TargetMet::Yes,

@@ -3,6 +3,7 @@
 use super::common::{bits_per_key, double_hashing, info, one_filter_for};
 use crate::backends::prelude::*;
 use crate::designs::{LastFilter, cut, keys_per_filter};
+use crate::engine::rotated_step;
 
 pub(crate) const BACKEND: Builtin = Builtin {
     info: Info {
@@ -50,19 +51,13 @@ pub(super) fn probes(bits_per_key: u64) -> u32 {
     ((bits_per_key as f64 * 0.69) as u32).clamp(1, 30)
 }
 
-/// The hash plus `round` times its own rotation.
-#[inline(always)]
-pub(super) fn step(hash: u32, round: u32) -> u32 {
-    hash.wrapping_add(hash.rotate_right(17).wrapping_mul(round))
-}
-
 #[derive(Clone, Copy)]
 struct RotatedSteps(Modulo);
 
 impl Scheme for RotatedSteps {
     #[inline(always)]
     fn position(&self, cursor: &mut Cursor, round: u32, _scale: impl Scale) -> u64 {
-        self.0.reduce(step(cursor.value as u32, round).into())
+        self.0.reduce(rotated_step(cursor.value as u32, round).into())
     }
 }
 

@@ -5,6 +5,7 @@ use super::leveldb::{self, LevelHash};
 use crate::backends::cache_blocked::{self, LINE_BITS};
 use crate::backends::prelude::*;
 use crate::designs::{LastFilter, cut, keys_per_filter};
+use crate::engine::rotated_step;
 
 pub(crate) const CURRENT: Builtin = Builtin {
     info: Info {
@@ -142,7 +143,7 @@ impl Scheme for LegacyLocal {
 
     #[inline(always)]
     fn position(&self, cursor: &mut Cursor, round: u32, _scale: impl Scale) -> u64 {
-        cursor.value + u64::from(leveldb::step(cursor.stride as u32, round)) % LINE_BITS
+        cursor.value + u64::from(rotated_step(cursor.stride as u32, round)) % LINE_BITS
     }
 }
 

@@ -1,11 +1,15 @@
 //! Numbers, ranges and experiment files: what they mean, and that no text makes them panic.
 
-use bloomlab_harness::input::numbers::{bits, bytes, count, k_range, positive_real, rate};
 use bloomlab_harness::input::{parse_experiment, read_experiment};
 use bloomlab_harness::{Catalog, Error};
+use bloomlab_notation::read::{bits, bytes, count, positive_real, range, rate};
 use bloomlab_results::Experiment;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+
+fn k_range(text: &str) -> Result<std::ops::RangeInclusive<u32>, String> {
+    range(text, 64)
+}
 
 fn parse(text: &str) -> Result<Experiment, Error> {
     parse_experiment("test", text, "".as_ref(), &Catalog::default())

@@ -1,0 +1,9 @@
+//! Plans and measurements, from outside. Every run is seeded.
+
+mod absent;
+mod certainty;
+mod common;
+mod key_types;
+mod parsers;
+mod statistics;
+mod systems;
