@@ -10,6 +10,10 @@ sweep-large *arguments:
 test:
     cargo test --workspace
 
+# Run the filter and key tests on AArch64 under emulation; needs root on Debian, and micromamba
+test-arm:
+    bash .ci/test-arm
+
 # Regenerate the speed report, and the hash costs that other reports quote; keep the machine otherwise idle
 bench:
     cargo run --release -- bench --suite --out reports/speed
