@@ -226,7 +226,7 @@ fn a_bitmap_is_exact_and_takes_only_32_bit_integers() {
     let row = cell("backend = 'bitmap'; keys = 'sequential'; n = 1000; trials = 1");
     assert_eq!((row.theory.fpr, row.counted.false_positives, row.judged.ratio), (0.0, 0, None));
     assert_eq!(row.judged.verdict, Verdict::Matches);
-    let (_file, wide) = key_file(1 << 32..(1 << 32) + 10);
+    let (_file, wide) = key_file((0..10).map(|i: u64| (1 << 32) + i));
     assert!(refusal(&format!("backend = 'bitmap'; {wide}; key_type = 'int'")).contains("32 bits"));
     assert!(refusal("backend = 'bitmap'; keys = 'url'; n = 9").contains("only integers"));
 }
