@@ -16,12 +16,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut entries = Vec::new();
     for (run, rows) in samples::all() {
         let folder = run.experiment.name.clone();
-        write(&root.join(&folder), render(&run, &rows)?)?;
-        entries.push(IndexEntry { folder, run, rows });
+        write(&root.join(&folder), render(&run, &rows, &|_| None)?)?;
+        entries.push(IndexEntry { folder, run, rows, timings: Vec::new() });
     }
     let (run, timings) = samples::speed();
     write(&root.join("speed"), render_speed(&run, &timings)?)?;
-    entries.push(IndexEntry { folder: "speed".into(), run, rows: Vec::new() });
+    entries.push(IndexEntry { folder: "speed".into(), run, rows: Vec::new(), timings });
     Ok(write(&root, render_index(&entries)?)?)
 }
 

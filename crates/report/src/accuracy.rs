@@ -1,9 +1,12 @@
 //! The report on false-positive rates.
 
-use bloomlab_results::{Row, Run, TOLERANCE};
+use bloomlab_results::{Diagnosis, Row, Run, TOLERANCE, Verdict};
+use itertools::Itertools;
 
 use crate::document::{Block, Cell, Span, led_by};
-use crate::findings::{self, fails};
+use crate::findings::{self, Finding, Outcome, Study};
+use crate::prose::sentence;
+use crate::sections::Cited;
 use crate::table::{self, Column};
 use crate::{Error, File, Theory, chart, draw, format, prose, sections};
 
@@ -12,19 +15,31 @@ use crate::{Error, File, Theory, chart, draw, format, prose, sections};
 /// Any rows will do, including none. Long tables and crowded charts are cut, and say so.
 pub fn render(run: &Run, rows: &[Row], _theory: Theory) -> Result<Vec<File>, Error> {
     let cells: Vec<&Row> = rows.iter().collect();
-    let mut page = sections::opening(run, findings::conclude(run, &cells));
+    let study = Study::new(run, &cells);
+    let findings::Conclusions { answer, findings } = findings::conclude(&study);
+    let figures = draw::figures(chart::for_rows(&run.experiment, &cells), &sections::stamp(run))?;
+    let cite = |Finding { claim, detail, advice, row, .. }: &Finding| Cited {
+        claim: claim.clone(),
+        support: [detail, advice, &Some(format!("Measured: {}", prose::evidence(row)))]
+            .into_iter()
+            .flatten()
+            .join(" "),
+        index: rows.element_offset(row).unwrap_or(0),
+    };
+    let (mut page, figures) =
+        sections::opening(run, &answer, figures, &findings.iter().map(cite).collect_vec());
+    let tables = findings::tables(&study).into_iter();
     page.section(
-        "Diagnoses",
-        Block::list(
-            findings::diagnoses(&cells).iter().map(|found| led_by(&found.claim, &found.support)),
-        ),
+        "Side by side",
+        tables.flat_map(|(caption, table)| [Block::text(caption), Block::Table(table)]),
     );
-    page.section(
-        "Charts",
-        draw::figures(chart::for_rows(&run.experiment, &cells), &sections::stamp(run))?,
-    );
-    let notable = |row: &Row| fails(row) || findings::misses_target(row);
+    let evidence = findings.first().map(|first| prose::evidence(first.row));
+    page.section("Cite this", sections::citation(run, &answer, evidence));
+    page.section("Diagnoses", Block::list(diagnoses(&study)));
+    page.section("More charts", figures);
+    let notable = |row: &Row| Outcome::of(row).is_fault();
     page.section("Results", table::results(rows, &columns(), notable));
+    page.section("Keys", Block::list(keys(rows)));
     sections::closing(&mut page, run, method(run, rows));
     page.blocks.push(Block::Paragraph(vec![
         Span::Code("bloomlab verify DIR"),
@@ -35,8 +50,40 @@ pub fn render(run: &Run, rows: &[Row], _theory: Theory) -> Result<Vec<File>, Err
 
 /// What the rows come to, in one to three plain sentences.
 pub fn conclusion(run: &Run, rows: &[Row]) -> String {
-    let findings = findings::conclude(run, &rows.iter().collect::<Vec<_>>()).findings;
-    findings.into_iter().next().map(|finding| finding.claim).unwrap_or_default()
+    findings::conclude(&Study::new(run, &rows.iter().collect_vec())).answer
+}
+
+/// The evidence and the remedy for each diagnosed row. Healthy rows come last.
+fn diagnoses(study: &Study) -> impl Iterator<Item = Vec<Span>> {
+    let diagnosed =
+        study.rows.iter().enumerate().filter_map(|(at, row)| Some((at, row, row.diagnosed.cause?)));
+    diagnosed.sorted_by_key(|&(.., cause)| cause == Diagnosis::Healthy).map(|(at, row, cause)| {
+        let parts = [("Evidence", &row.diagnosed.evidence), ("Remedy", &row.diagnosed.remedy)];
+        let parts = parts
+            .iter()
+            .filter_map(|(name, text)| Some(format!("{name}: {} ", sentence(text.as_ref()?))));
+        let claim = format!("{}, {}: {cause}.", study.place(row), study.filter(row));
+        let source = [
+            Span::Text("See ".into()),
+            Span::RowLink(at + 1),
+            Span::Text(format!("{}.", study.assuming(&[row]))),
+        ];
+        led_by(claim, parts.collect::<String>()).into_iter().chain(source).collect()
+    })
+}
+
+/// What each generated key set and each population of absent keys is.
+fn keys(rows: &[Row]) -> impl Iterator<Item = Vec<Span>> {
+    let sets = rows.iter().map(|row| &row.asked.keys).unique();
+    let sets =
+        sets.filter_map(|name| Some(led_by(format!("{name}:"), sentence(prose::key_set(name)?))));
+    let populations = rows.iter().filter_map(|row| row.counted.absent).unique().sorted();
+    sets.chain(populations.map(|absent| {
+        led_by(
+            format!("Absent keys, {absent}:"),
+            format!("The filter is asked about {}.", prose::population(absent)),
+        )
+    }))
 }
 
 fn columns() -> Vec<Column<Row>> {
@@ -75,11 +122,19 @@ fn columns() -> Vec<Column<Row>> {
         outcome("Textbook", |row| row.theory.textbook_fpr.map(table::rate)),
         outcome("Trials", |row| Some(table::count(row.counted.trials))),
         outcome("Queries", |row| Some(table::count(row.counted.queries))),
-        outcome("Estimate (fill only)", |row| findings::fill_estimate(row).map(table::rate)),
+        outcome("Estimate (fill only)", |row| fill_estimate(row).map(table::rate)),
         outcome("Queries needed", |row| {
-            row.judged.queries_needed.map(|n| Cell::number(n, findings::queries(n)))
+            row.judged.queries_needed.map(|n| Cell::number(n, format::estimate(n)))
         }),
     ]
+}
+
+/// The rate estimated from the bits set, where hits were too few to settle the verdict.
+fn fill_estimate(row: &Row) -> Option<f64> {
+    // With more hits, the measurement says more than an estimate that is blind to the queries.
+    const FEW_HITS: u64 = 1000;
+    let is_open = row.judged.verdict == Verdict::Inconclusive;
+    row.judged.fill_fpr.filter(|&p| p > 0.0 && is_open && row.counted.false_positives < FEW_HITS)
 }
 
 /// The number that the table shows for a row's rate.

@@ -35,3 +35,13 @@ pub(crate) fn multiple(row: &Row, reference: f64) -> Option<String> {
         false => ratio(row.counted.fpr / reference),
     })
 }
+
+/// The memory that a row's filter takes.
+pub(crate) fn memory(row: &Row) -> String {
+    bytes(row.built.m.div_ceil(8))
+}
+
+/// An estimated count, which may be beyond any integer.
+pub(crate) fn estimate(n: f64) -> String {
+    if (0.0..1e9).contains(&n) { count(round_up(n).round() as u64) } else { number(n) }
+}

@@ -1,9 +1,9 @@
 //! The page above the report folders.
 
-use bloomlab_results::{Row, Run, SpeedRow};
+use bloomlab_results::{Analysis, Origin, Row, Run, RunKind, SpeedRow};
 
 use crate::document::{Block, Document, Span};
-use crate::{Error, File, findings, sections};
+use crate::{Error, File, accuracy, sections, speed};
 
 /// One report, as the index needs it.
 #[derive(Clone, Debug)]
@@ -18,30 +18,53 @@ pub struct IndexEntry {
     pub timings: Vec<SpeedRow>,
 }
 
-/// `README.md` and `index.html`, with each report's question and headline finding.
+const FILTER: &str = "Which filter should I use?";
+const HASH: &str = "Which hash is safe?";
+const SYSTEMS: &str = "Do real systems keep their promise?";
+const CHANGE: &str = "What if the keys grow, or are deleted?";
+const SPEED: &str = "How fast is it?";
+const FORMULAS: &str = "Can I trust the formulas?";
+const OTHER: &str = "What did other runs find?";
+
+/// `README.md` and `index.html`, with each report's answer under the question that it belongs to.
 pub fn render_index(entries: &[IndexEntry]) -> Result<Vec<File>, Error> {
-    let lead = "Each report asks one question about Bloom filters and answers it by measuring.";
-    let mut blocks = vec![Block::Lead(lead.into())];
-    for entry in entries {
-        let mut heading = vec![Span::ReportLink {
-            title: sections::title(&entry.run),
-            folder: entry.folder.clone(),
-        }];
-        heading.push(Span::Text(format!(" {}", entry.run.experiment.question)));
-        for (label, _) in sections::warnings(&entry.run) {
-            heading.extend([Span::Text(" ".into()), Span::Strong(format!("{label}."))]);
-        }
-        blocks.push(Block::Paragraph(heading));
-        blocks.extend(Block::list(headline(entry).map(|text| vec![Span::Text(text)])));
+    let lead = "Each report asks one question about filters and answers it by measuring. \
+        A rate is the share of absent keys that a filter takes for present.";
+    let mut page =
+        Document { title: "bloomlab reports".into(), blocks: vec![Block::Lead(lead.into())] };
+    for heading in [FILTER, HASH, SYSTEMS, CHANGE, SPEED, FORMULAS, OTHER] {
+        page.section(
+            heading,
+            entries.iter().filter(|it| question(&it.run) == heading).flat_map(answer),
+        );
     }
-    Ok(Document { title: "bloomlab reports".into(), blocks }.into_files())
+    Ok(page.into_files())
 }
 
-fn headline(entry: &IndexEntry) -> Option<String> {
-    if sections::machine(&entry.run).is_some() {
-        return Some(crate::speed_conclusion(&entry.run, &entry.timings));
+fn question(run: &Run) -> &'static str {
+    match run.experiment.analysis.first() {
+        _ if run.kind != RunKind::Accuracy => SPEED,
+        Some(Analysis::Layouts | Analysis::Variants) => FILTER,
+        Some(Analysis::Hashes | Analysis::HashFloor) => HASH,
+        Some(Analysis::Promises) => SYSTEMS,
+        Some(Analysis::Overfilling | Analysis::Deletion) => CHANGE,
+        Some(Analysis::BestK | Analysis::SmallFilters) => FORMULAS,
+        None if run.origin == Origin::BuiltIn => FORMULAS,
+        None => OTHER,
     }
-    let rows: Vec<&Row> = entry.rows.iter().collect();
-    let findings = findings::conclude(&entry.run, &rows).findings;
-    findings.first().map(|finding| format!("{} {}", finding.claim, finding.support))
+}
+
+fn answer(entry: &IndexEntry) -> impl Iterator<Item = Block> {
+    let IndexEntry { folder, run, rows, timings } = entry;
+    let mut heading =
+        vec![Span::ReportLink { title: sections::title(run), folder: folder.clone() }];
+    heading.push(Span::Text(format!(" {}", run.experiment.question)));
+    for (label, _) in sections::warnings(run) {
+        heading.extend([Span::Text(" ".into()), Span::Strong(format!("{label}."))]);
+    }
+    let answer = match run.kind {
+        RunKind::Accuracy => accuracy::conclusion(run, rows),
+        RunKind::Speed { .. } => speed::speed_conclusion(run, timings),
+    };
+    [Block::Paragraph(heading)].into_iter().chain(Block::list([vec![Span::Text(answer)]]))
 }

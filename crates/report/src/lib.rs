@@ -14,8 +14,9 @@
 //!
 //! # Extending it
 //!
-//! - **An analysis** is a variant of `Analysis`, one file in `findings/` and one line in
-//!   `findings::conclude`. If it needs particular charts, name them in `chart/plan.rs`.
+//! - **A way to fail** is a variant of `Outcome` or `Cause` in `findings/`, and its words.
+//! - **A rule of thumb** is one function in `findings/rules.rs`, and its place in
+//!   `findings::conclude`.
 //! - **A kind of chart** is a variant of `ChartKind` and the measures that it plots, in
 //!   `chart/measure.rs`. Series, panels, axes and the legend follow from those.
 //!

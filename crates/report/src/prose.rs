@@ -1,13 +1,13 @@
 //! Phrases that findings are built from.
 
-use bloomlab_results::{Axis, Row, Verdict};
+use bloomlab_results::{Absent, Axis, BackendNote, KeySet, Row};
 
-use crate::axes::{self};
+use crate::axes;
 use crate::format::{self, exact_count, rate};
 use crate::group::distinct;
 
 /// Longer lists end in "and 5 more".
-const LONGEST_LIST: usize = 10;
+pub const LONGEST_LIST: usize = 10;
 
 /// "a, b and c", without repeats.
 pub fn list<S: Into<String>>(items: impl IntoIterator<Item = S>) -> String {
@@ -27,31 +27,19 @@ pub fn backends(rows: &[&Row]) -> String {
     list(rows.iter().map(|row| &row.asked.backend))
 }
 
-/// "1 cell", "2 cells".
+/// "1 case", "2 cases".
 pub fn counted(n: usize, noun: &str) -> String {
     format!("{} {noun}{}", exact_count(n as u64), if n == 1 { "" } else { "s" })
 }
 
-/// "3 of 8 cells", "all 8 cells", "the only cell".
+/// "3 of 8 cases", "all 8 cases", "the only case".
 pub fn share(part: usize, whole: usize, noun: &str) -> String {
     match (part, whole) {
         (1, 1) => format!("the only {noun}"),
+        (2, 2) => format!("both {noun}s"),
         _ if part == whole => format!("all {}", counted(whole, noun)),
         _ => format!("{} of {}", exact_count(part as u64), counted(whole, noun)),
     }
-}
-
-/// A cell by its whole setting, so that a sentence about it can be quoted alone.
-pub fn cell(row: &Row) -> String {
-    use Axis::*;
-    let mut setting = axes::describe(row, &[Label, Hash, Keys, N, Capacity, Delete, Fpr]);
-    // A size that rounding has changed is given as built, since the rate belongs to that one.
-    let per_key = row.built.m as f64 / row.asked.capacity.unwrap_or(row.asked.n) as f64;
-    setting += &match row.asked.bits_per_key {
-        Some(_) => format!(", {} bits per key", format::number(per_key)),
-        None => format!(", m = {}", format::setting(row.built.m)),
-    };
-    format!("{} ({setting}{})", row.asked.backend, probes(row.built.k))
 }
 
 /// ", k = 7", where there is a k.
@@ -59,64 +47,75 @@ pub fn probes(k: Option<u32>) -> String {
     k.map(|k| format!(", k = {k}")).unwrap_or_default()
 }
 
-/// The measured rate with its interval.
-pub fn reading(row: &Row) -> String {
-    let scope = if row.judged.these_keys_only { ", these keys only" } else { "" };
-    if row.counted.false_positives > 0 {
-        return format!(
-            "{} (95% interval {}{scope})",
-            rate(row.counted.fpr),
-            format::interval(row)
-        );
+/// What a population of absent keys is.
+pub fn population(absent: Absent) -> &'static str {
+    match absent {
+        Absent::Far => "keys far from its members",
+        Absent::Next => "the keys that come next after its members",
+        Absent::Between => "keys that lie between its members",
     }
+}
+
+/// Which absent keys a row's rate holds for, if they are not any keys at all.
+pub fn absent(row: &Row) -> Option<&'static str> {
+    row.counted.absent.filter(|&absent| absent != Absent::Far).map(population)
+}
+
+/// What a generated key set is.
+pub fn key_set(name: &str) -> Option<&'static str> {
+    let base = name.split(':').next()?;
+    KeySet::list().find(|&(known, _)| known == base).map(|(_, about)| about)
+}
+
+/// What a row's number takes for granted, as a phrase that can follow "assuming".
+pub fn assumed(note: &BackendNote, row: &Row) -> Option<String> {
+    let converted = (note.takes_bits_per_key && row.asked.fpr.is_some())
+        .then(|| "bits per key set from the target by the textbook formula".to_owned());
+    note.assumes.clone().into_iter().chain(converted).reduce(|a, b| format!("{a}; {b}"))
+}
+
+/// A row's whole setting, its rate and its interval, so that it can be quoted alone.
+pub fn evidence(row: &Row) -> String {
+    let setting = axes::describe(row, &axes::except(&[Axis::Backend, Axis::Absent, Axis::K]));
+    let built = format!("{}{}", format::memory(row), probes(row.built.k));
     let queries = format::count(row.counted.queries);
-    match format::is_upper_bound(row) {
-        true => format!(
-            "{} (95% upper bound: no hits in {queries} queries{scope})",
+    let reading = match row.counted.false_positives {
+        0 if row.counted.queries == 0 => "it was asked nothing".into(),
+        0 if !format::is_upper_bound(row) => {
+            format!("no false positives in {queries} lookups (an exact set)")
+        }
+        0 => format!(
+            "no false positives in {queries} lookups, so {} (95% upper bound)",
             format::measured(row)
         ),
-        false => format!("no false positives in {queries} queries (an exact set{scope})"),
-    }
-}
-
-/// A sentence that sets a cell's rate beside its theory.
-pub fn against_theory(row: &Row) -> String {
-    let theory = rate(row.theory.fpr);
-    let comparison = match row.judged.verdict {
-        Verdict::Worse | Verdict::Better => times(row, row.theory.fpr),
-        _ => "against".into(),
+        _ => format!(
+            "{} false positives (95% interval {})",
+            rate(row.counted.fpr),
+            format::interval(row)
+        ),
     };
-    format!("{} measured {}, {comparison} its theory of {theory}.", cell(row), reading(row))
-}
-
-/// A sentence that sets a cell's rate beside the rate asked for.
-pub fn against_target(row: &Row) -> String {
-    let comparison = times(row, row.asked.fpr.unwrap_or_default());
-    format!("{} measured {}, {comparison} its target.", cell(row), reading(row))
-}
-
-/// A sentence on the members that a cell lost.
-pub fn losses(row: &Row) -> String {
+    let total = |count: u64, what: &str| {
+        (count > 0).then(|| format!("{} {what} in all", exact_count(count)))
+    };
+    let remarks = [
+        absent(row).map(|which| format!("asked about {which}")),
+        row.counted.traffic_fpr.map(|share| format!("{} of the logged traffic", rate(share))),
+        row.judged
+            .traffic_fpr_high
+            .map(|share| format!("up to {} of it for an unlucky filter", rate(share))),
+        total(row.counted.false_negatives, "keys lost"),
+        total(row.counted.refused, "keys refused"),
+        total(row.counted.failed_builds, "builds failed"),
+        row.judged.these_keys_only.then(|| "one filter, so these keys only".into()),
+    ];
+    let remarks: String =
+        remarks.into_iter().flatten().map(|remark| format!("; {remark}")).collect();
+    let keys = key_set(&row.asked.keys).map(|about| format!(" The keys are “{about}”."));
     format!(
-        "{} lost {} of its members (false negatives counted: {}).",
-        cell(row),
-        rate(row.counted.fnr),
-        exact_count(row.counted.false_negatives)
+        "{} ({setting}; {built}): {reading}{remarks}.{}",
+        row.asked.backend,
+        keys.unwrap_or_default()
     )
-}
-
-fn times(row: &Row, reference: f64) -> String {
-    format::multiple(row, reference).map_or("against".into(), |x| format!("{x} times"))
-}
-
-/// "12 match, 1 worse and 3 inconclusive".
-pub fn tally(rows: &[&Row]) -> String {
-    use Verdict::*;
-    list([Matches, Worse, Better, Inconclusive, Broken].into_iter().filter_map(|verdict| {
-        let n = rows.iter().filter(|row| row.judged.verdict == verdict).count();
-        let word = if verdict == Matches && n > 1 { "match" } else { verdict.into() };
-        (n > 0).then(|| format!("{} {word}", exact_count(n as u64)))
-    }))
 }
 
 /// Text on one line, without the control characters that would break a table or an SVG file.

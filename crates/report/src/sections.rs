@@ -4,7 +4,6 @@ use bloomlab_results::{Machine, Run, RunKind, group_by};
 
 use crate::command;
 use crate::document::{Block, Document, Span, Tone, led_by};
-use crate::findings::{Conclusions, Finding};
 use crate::format::exact_count;
 use crate::prose::{self, sentence};
 
@@ -29,7 +28,7 @@ pub fn warnings(run: &Run) -> Vec<(String, String)> {
         ("Quick run".into(), why.into())
     });
     let shard = run.shard.as_ref().map(|shard| {
-        let plan = prose::counted(run.cells, "cell");
+        let plan = prose::counted(run.cells, "case");
         let why = format!("The findings cover only this shard's part of the plan of {plan}. Join the shards with bloomlab merge.");
         (format!("Partial results: shard {} of {}", shard.index, shard.count), why)
     });
@@ -38,38 +37,61 @@ pub fn warnings(run: &Run) -> Vec<(String, String)> {
     [quick, shard, noise].into_iter().flatten().collect()
 }
 
-/// A report from its title to its citation.
-pub fn opening(run: &Run, conclusions: Conclusions) -> Document {
+/// A finding as it stands on the page, with all that it takes to cite it alone.
+pub struct Cited {
+    pub claim: String,
+    /// Its reach, what to do, and the numbers behind it.
+    pub support: String,
+    /// The place of its row among the results.
+    pub index: usize,
+}
+
+/// A report from its title to its findings. The first of the figures goes between, and the others
+/// are handed back.
+pub fn opening(
+    run: &Run,
+    answer: &str,
+    mut figures: Vec<Block>,
+    findings: &[Cited],
+) -> (Document, Vec<Block>) {
     let mut page = Document { title: title(run), blocks: Vec::new() };
     if !run.experiment.question.trim().is_empty() {
         page.blocks.push(Block::Lead(run.experiment.question.clone()));
     }
+    page.blocks.push(Block::Callout(Tone::Advice, vec![Span::Text(answer.into())]));
     for (label, why) in warnings(run) {
         page.blocks.push(Block::Callout(Tone::Warning, led_by(format!("{label}."), why)));
     }
-    let Conclusions { findings, tables, recommendations } = conclusions;
-    let list = Block::list(findings.iter().map(|finding| led_by(&finding.claim, &finding.support)));
-    let tables =
-        tables.into_iter().flat_map(|(caption, table)| [Block::text(caption), Block::Table(table)]);
-    page.section("Findings", list.into_iter().chain(tables));
-    let advice = |text| Block::Callout(Tone::Advice, vec![Span::Text(text)]);
-    page.section("Recommendation", recommendations.into_iter().map(advice));
-    page.section("Cite this", findings.first().map(|headline| citation(run, headline)));
-    page
+    let first = figures.iter().position(|block| matches!(block, Block::Figure(_)));
+    page.blocks.extend(first.map(|first| figures.remove(first)));
+    let finding = |Cited { claim, support, index }: &Cited| {
+        let source = [Span::RowLink(index + 1), Span::Text(format!(" of {}", digest(run)))];
+        led_by(claim, format!("{support} Source: ")).into_iter().chain(source).collect()
+    };
+    page.section("Findings", Block::list(findings.iter().map(finding)));
+    (page, figures)
 }
 
-fn citation(run: &Run, headline: &Finding) -> Block {
+/// The results by their digest, with any warning that must travel with them.
+fn digest(run: &Run) -> String {
     let warnings: String = warnings(run).iter().map(|(label, _)| format!(" {label}.")).collect();
     let digest: String = run.results_digest.chars().take(16).collect();
+    format!("results.csv, SHA-256 {digest}.{warnings}")
+}
+
+/// The answer with its source and the first finding's evidence, ready to paste.
+pub fn citation(run: &Run, answer: &str, evidence: Option<String>) -> [Block; 2] {
     let text = format!(
-        "{} {}{warnings} Source: “{}”, bloomlab {}, seed {}, results.csv SHA-256 {digest}.",
-        headline.claim,
-        headline.support,
+        "{answer}{} Source: “{}”, bloomlab {}, seed {}, {}",
+        evidence.map(|evidence| format!(" Measured: {evidence}")).unwrap_or_default(),
         title(run),
         run.program_version,
         run.experiment.seed,
+        digest(run),
     );
-    Block::Callout(Tone::Citation, vec![Span::Text(text)])
+    let rows =
+        "To cite one row, give its rate, its interval, what it assumes, its link and that digest.";
+    [Block::Callout(Tone::Citation, vec![Span::Text(text)]), Block::text(rows)]
 }
 
 /// Adds what was skipped and measured, the method, and how to run it again.

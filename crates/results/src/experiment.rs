@@ -17,7 +17,7 @@ pub struct Experiment {
     pub question: String,
     /// The source of all randomness.
     pub seed: u64,
-    /// What to work out from the rows, beyond the verdicts.
+    /// What steers its findings.
     pub analysis: Vec<Analysis>,
     /// The cells.
     pub grids: Vec<Grid>,
@@ -25,7 +25,7 @@ pub struct Experiment {
     pub charts: Vec<ChartSpec>,
 }
 
-/// Findings and a recommendation that a report computes from its rows.
+/// What an experiment asks. It steers which findings lead, and where the index lists the report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, EnumString, VariantNames)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
@@ -34,7 +34,7 @@ pub enum Analysis {
     BestK,
     /// Which hashes are safe on which keys.
     Hashes,
-    /// What each layout pays in memory for a rate.
+    /// Which filter gives the most for its memory, for each need.
     Layouts,
     /// Where the textbook formula and double hashing fail in small arrays.
     SmallFilters,
@@ -42,7 +42,7 @@ pub enum Analysis {
     Overfilling,
     /// What deleting costs in false negatives.
     Deletion,
-    /// Labelled variants of a filter, side by side.
+    /// Variants of a filter side by side: the best leads, unless a fault weighs more.
     Variants,
     /// The floor that a narrow hash sets.
     HashFloor,

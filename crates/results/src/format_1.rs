@@ -81,6 +81,14 @@ pub(crate) fn migrate_run(mut run: Value) -> Value {
         note.insert("name".into(), shown(&name).into());
         note.insert("resolved".into(), resolved(&name).into());
         note.insert("assumes".into(), settings(&name).2.into());
+        let takes_bits_per_key = matches!(&*name, "leveldb" | "rocksdb" | "rocksdb-legacy");
+        note.insert("takes_bits_per_key".into(), takes_bits_per_key.into());
+        let changes = match &*name {
+            "fuse8" | "fuse16" => "none",
+            "counting" | "bitmap" => "deletes",
+            _ => "inserts",
+        };
+        note.insert("changes".into(), changes.into());
     }
     run["kind"] = if run["machine"].is_null() { "accuracy" } else { "speed" }.into();
     run["hashes"] = json!([]);

@@ -23,7 +23,7 @@ mod table;
 mod value;
 
 pub use axis::{AbsentChoice, Axis, AxisSpec, Grid, Kind};
-pub use bloomlab_keys::{Absent, KeyType};
+pub use bloomlab_keys::{Absent, KeySet, KeyType};
 pub use bloomlab_theory::{TOLERANCE, TargetMet, Verdict};
 pub use disk::{RESULTS_FILE, RUN_FILE, digest, replace_page};
 pub use error::Error;
@@ -34,8 +34,8 @@ pub use group::group_by;
 pub use journal::Journal;
 pub use row::{Asked, Built, Counted, Diagnosed, Diagnosis, Judged, Limit, Predicted, Row};
 pub use run::{
-    BackendNote, FORMAT_VERSION, GENERATED_MARK, HashCost, HashNote, KeyFileRecord, Origin, Run,
-    RunKind, Shard, Skipped,
+    BackendNote, Changes, FORMAT_VERSION, GENERATED_MARK, HashCost, HashNote, KeyFileRecord,
+    Origin, Run, RunKind, Shard, Skipped,
 };
 pub use saved::Saved;
 pub use shards::merge;

@@ -87,7 +87,7 @@ pub struct Skipped {
 }
 
 /// What a backend is, for readers of the report.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BackendNote {
     /// As the `backend` column has it.
     pub name: String,
@@ -100,6 +100,23 @@ pub struct BackendNote {
     /// What the model takes for granted, as a phrase that can follow "assumes". It belongs beside
     /// every number of this backend.
     pub assumes: Option<String>,
+    /// Whether the system's own setting is bits per key, so that a rate had to be converted.
+    pub takes_bits_per_key: bool,
+    /// What it allows once it is built.
+    pub changes: Changes,
+}
+
+/// What a built filter safely allows. Each includes those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Changes {
+    /// It needs all its keys at the start.
+    None,
+    /// Keys can be added.
+    #[default]
+    Inserts,
+    /// Members can be removed too.
+    Deletes,
 }
 
 /// What a hash is, for readers of the report.

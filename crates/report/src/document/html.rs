@@ -71,6 +71,7 @@ fn line(spans: &[Span]) -> String {
         Span::Strong(text) => format!("<strong>{}</strong>", escape(text)),
         Span::Code(code) => format!("<code>{}</code>", escape(code)),
         Span::FileLink(text, name) => format!(r#"<a href="{}">{text}</a>"#, url_segment(name)),
+        Span::RowLink(n) => format!(r##"<a href="#row-{n}">row {n}</a>"##),
         Span::ReportLink { title, folder } => {
             format!(
                 r#"<a class="report" href="{}/index.html">{}</a>"#,

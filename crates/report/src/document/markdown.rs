@@ -51,6 +51,7 @@ fn span(span: &Span) -> String {
         Span::Strong(text) => format!("**{}**", escape(text).trim()),
         Span::Code(code) => format!("`{code}`"),
         Span::FileLink(text, name) => format!("[{text}]({})", url_segment(name)),
+        Span::RowLink(n) => format!("[row {n}](index.html#row-{n})"),
         Span::ReportLink { title, folder } => {
             format!("**[{}]({}/README.md)**", escape(title), url_segment(folder))
         }

@@ -45,6 +45,8 @@ pub enum Span {
     Code(&'static str),
     /// Text that leads to a file beside the page.
     FileLink(&'static str, String),
+    /// A link to a row of the results, counting from 1.
+    RowLink(usize),
     /// A title that leads to the page of the same format in a folder.
     ReportLink {
         title: String,

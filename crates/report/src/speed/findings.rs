@@ -1,197 +1,171 @@
-//! What the timings show. Only like is compared with like, and medians are called medians.
+//! What the timings show. Only like is compared with like, and nothing is called fastest unless its
+//! quartiles lie clear of the others'.
 
-use bloomlab_results::{Machine, Mode, Operation, SpeedRow, Study, group_by};
+use bloomlab_results::{Mode, Operation, SpeedRow, Study, group_by};
+use itertools::Itertools;
 
-use super::{comparable, frontier, has_filter, memory, quartiles, size, subject, work};
-use crate::findings::Conclusions;
+use super::{comparable, frontier, has_filter, memory, quartiles, size, subject};
 use crate::format::{self, ratio};
 use crate::group::{extent, highest, lowest, select};
-use crate::prose::{self, counted, share};
+use crate::prose;
 
 /// Quartiles further apart than this share of the median mark a timing as unsteady.
 const UNSTEADY_SPREAD: f64 = 0.2;
 
-pub fn conclude(rows: &[&SpeedRow], machine: &Machine) -> Conclusions {
-    let mut out = Conclusions::default();
-    let study = |study| select(rows, |row| row.study == study && row.ns_per_key > 0.0);
-    for grid in [study(Some(Study::Size)), study(None)] {
-        fastest_filters(&grid, machine, &mut out);
-        batching(&grid, &mut out);
-    }
-    hash_cost(&select(rows, |row| !has_filter(row)), &mut out);
-    threads(&study(Some(Study::Threads)), &mut out);
-    trade_off(&study(Some(Study::Frontier)), &mut out);
-    let unsteady = select(rows, |row| row.spread > UNSTEADY_SPREAD).len();
-    if unsteady > 0 {
-        out.find(
-            format!("The repeats were unsteady in {}.", share(unsteady, rows.len(), "timing")),
-            format!(
-                "There the quartiles are more than {} of the median apart.",
-                format::round_rate(UNSTEADY_SPREAD)
-            ),
-        );
-    }
-    if rows.is_empty() {
-        out.find("Nothing was timed.", "There is nothing to conclude.");
-    }
-    out
+/// The length of key at which hashes are compared, or the nearest that was timed.
+const USUAL_KEY_BYTES: f64 = 64.0;
+
+/// One sentence, and the timing that it cites.
+pub type Finding<'a> = (String, &'a SpeedRow);
+
+/// At most five findings, the most useful first.
+pub fn find<'a>(rows: &[&'a SpeedRow]) -> Vec<Finding<'a>> {
+    let rows = select(rows, |row| row.ns_per_key > 0.0);
+    let of = |studies: &[Option<Study>]| {
+        select(&rows, |row| studies.contains(&row.study) && has_filter(row))
+    };
+    let sized = of(&[Some(Study::Size), None]);
+    let found = [
+        fastest_filter(&sized),
+        batching(&sized),
+        fastest_hash(&select(&rows, |row| !has_filter(row))),
+        trade_off(&of(&[Some(Study::Frontier)])),
+        threads(&of(&[Some(Study::Threads)])),
+    ];
+    found.into_iter().flatten().collect()
 }
 
-fn timing(row: &SpeedRow) -> String {
-    format!("{} ns per key (quartiles {})", ratio(row.ns_per_key), quartiles(row))
-}
-
-/// The backend with the settings that its time depends on.
-fn filter(row: &SpeedRow) -> String {
+/// A timing with its whole setting, so that it can be quoted alone.
+pub fn evidence(row: &SpeedRow) -> String {
     let hash = row.hash.as_ref().map(|hash| format!("{hash}, ")).unwrap_or_default();
-    format!("{} ({hash}{} keys, {}{})", row.backend, row.keys, size(row), prose::probes(row.k))
-}
-
-/// The groups at the low and the high end of `measure`, or the only one.
-fn both_ends<'a>(rows: &[&'a SpeedRow], measure: fn(&SpeedRow) -> f64) -> Vec<Vec<&'a SpeedRow>> {
-    let Some((low, high)) = extent(rows.iter().map(|row| measure(row))) else {
-        return Vec::new();
+    let setting = match has_filter(row) {
+        true => format!("{hash}{} keys, {}{}", row.keys, size(row), prose::probes(row.k)),
+        false => format!("{} keys", row.keys),
     };
-    let ends = if low == high { vec![low] } else { vec![low, high] };
-    ends.into_iter().map(|end| select(rows, |row| measure(row) == end)).collect()
+    let unsteady = if row.spread > UNSTEADY_SPREAD { ", which is unsteady" } else { "" };
+    format!(
+        "{} ({setting}): a median of {} ns per key (quartiles {}{unsteady}) on {}.",
+        subject(row),
+        ratio(row.ns_per_key),
+        quartiles(row),
+        row.cpu
+    )
 }
 
-/// The fastest row, and a sentence on how it stands among the others.
-fn ranking<'a>(
-    rows: &[&'a SpeedRow],
-    name: fn(&SpeedRow) -> String,
-) -> Option<(&'a SpeedRow, String)> {
+fn task(row: &SpeedRow) -> String {
+    let what = match row.operation {
+        Operation::Insert => "insert a key",
+        Operation::Hit => "look up a present key",
+        Operation::Miss => "look up an absent key",
+        Operation::Hash => "hash a key",
+    };
+    format!("{what}{}", if row.mode == Mode::Single { "" } else { " in a batch" })
+}
+
+/// Who is fastest among rows that did the same work, and by how much.
+fn race<'a>(rows: &[&'a SpeedRow], place: String, work: String) -> Option<Finding<'a>> {
+    let hashes_differ = group_by(rows, |row| subject(row))
+        .iter()
+        .any(|rows| !rows.iter().map(|row| &row.hash).all_equal());
+    let name = |row: &SpeedRow| match &row.hash {
+        Some(hash) if hashes_differ => format!("{} with {hash}", row.backend),
+        _ => subject(row).to_owned(),
+    };
     let best = lowest(rows, |row| row.ns_per_key)?;
-    let slowest = highest(rows, |row| row.ns_per_key)?;
-    let mut text = format!("{} takes {}.", name(best), timing(best));
-    let close = select(rows, |row| !std::ptr::eq(row, best) && row.ns_low <= best.ns_high);
-    if !close.is_empty() {
-        text += &format!(
-            " Too close to call, with overlapping quartiles: {}.",
-            prose::list(close.into_iter().map(name))
-        );
-    }
-    if slowest.ns_low > best.ns_high {
-        text += &format!(" The slowest, {}, takes {}.", name(slowest), timing(slowest));
-    }
-    Some((best, text))
-}
-
-fn fastest_filters(rows: &[&SpeedRow], machine: &Machine, out: &mut Conclusions) {
-    // Batch misses are the work that filters are there for.
-    let rows = select(rows, has_filter);
-    let preference = |row: &SpeedRow| {
-        f64::from(
-            2 * u8::from(row.operation == Operation::Miss) + u8::from(row.mode == Mode::Batch),
-        )
+    let others = select(rows, |row| name(row) != name(best));
+    let close = select(&others, |row| row.ns_low <= best.ns_high);
+    let standing = match (others.is_empty(), close.is_empty()) {
+        (true, _) => format!("{} takes", name(best)),
+        (_, true) => format!("{} is fastest, and takes", name(best)),
+        _ => format!(
+            "{} are too close to call, and take about",
+            prose::list([best].into_iter().chain(close).map(name))
+        ),
     };
-    let Some(model) = highest(&rows, preference) else {
-        return;
+    let slowest = highest(&others, |row| row.ns_per_key).filter(|row| row.ns_low > best.ns_high);
+    let slowest = slowest.map(|row| format!("; {} takes {} ns", name(row), ratio(row.ns_per_key)));
+    Some((
+        format!(
+            "{place}, {standing} {} ns to {work}{}.",
+            ratio(best.ns_per_key),
+            slowest.unwrap_or_default()
+        ),
+        best,
+    ))
+}
+
+/// At the largest size, since a filter that fits the cache is fast whatever its layout.
+fn fastest_filter<'a>(rows: &[&'a SpeedRow]) -> Option<Finding<'a>> {
+    // Batches of absent keys are the work that filters are there for.
+    let model = rows
+        .iter()
+        .max_by_key(|row| (row.operation == Operation::Miss, row.mode == Mode::Batch, row.n))?;
+    let work = |row: &SpeedRow| (row.operation, row.mode, row.n, row.threads, row.keys.clone());
+    let place = format!("At {} keys on {}", format::setting(model.n), model.cpu);
+    race(&select(rows, |row| work(row) == work(model)), place, task(model))
+}
+
+fn fastest_hash<'a>(rows: &[&'a SpeedRow]) -> Option<Finding<'a>> {
+    let length = lowest(rows, |row| (row.key_bytes / USUAL_KEY_BYTES).ln().abs())?.key_bytes;
+    let place = format!("On keys of {} bytes", format::number(length));
+    race(&select(rows, |row| row.key_bytes == length), place, "hash one".into())
+}
+
+/// For each setting that was timed both ways, the faster way's row and how much faster it is.
+fn gains<'a>(
+    rows: &[&'a SpeedRow],
+    is_base: fn(&SpeedRow) -> bool,
+    is_other: fn(&SpeedRow) -> bool,
+    fixed: fn(&SpeedRow) -> usize,
+) -> Vec<(f64, &'a SpeedRow)> {
+    let alike = group_by(rows.iter().copied(), |row| {
+        (&row.backend, &row.hash, &row.keys, row.n, row.m, row.k, row.operation, fixed(row))
+    });
+    let gain = |rows: &Vec<&'a SpeedRow>| {
+        let (base, other) =
+            (rows.iter().find(|row| is_base(row))?, rows.iter().rfind(|row| is_other(row))?);
+        Some((base.ns_per_key / other.ns_per_key, *other))
     };
-    let alike = select(&rows, |row| {
-        work(row) == work(model) && row.keys == model.keys && row.threads == model.threads
+    alike.iter().filter_map(gain).sorted_by(|a, b| a.0.total_cmp(&b.0)).collect()
+}
+
+fn batching<'a>(rows: &[&'a SpeedRow]) -> Option<Finding<'a>> {
+    let gains = gains(
+        rows,
+        |row| row.mode == Mode::Single,
+        |row| row.mode == Mode::Batch,
+        |row| row.threads,
+    );
+    let ends = extent(gains.iter().map(|it| it.0))?;
+    let advice = if ends.0 > 1.0 { ", so pass keys in batches" } else { "" };
+    let claim = format!(
+        "One call for each key takes {} times as long as a batch{advice}.",
+        format::range(ends, ratio)
+    );
+    Some((claim, gains.last()?.1))
+}
+
+fn threads<'a>(rows: &[&'a SpeedRow]) -> Option<Finding<'a>> {
+    let gains = gains(rows, |row| row.threads == 1, |row| row.threads > 1, |row| row.mode as usize);
+    let (range, row) =
+        (format::range(extent(gains.iter().map(|it| it.0))?, ratio), gains.last()?.1);
+    Some((
+        format!("{} threads on one filter reach {range} times the speed of one.", row.threads),
+        row,
+    ))
+}
+
+fn trade_off<'a>(rows: &[&'a SpeedRow]) -> Option<Finding<'a>> {
+    let best = frontier(&comparable(rows).into_iter().max_by_key(Vec::len)?);
+    let steps = best.iter().map(|row| {
+        let rate = format::rate(row.theory_fpr);
+        format!("{} ({} ns for {rate}{})", row.backend, ratio(row.ns_per_key), prose::probes(row.k))
     });
-    for group in both_ends(&alike, |row| row.n as f64) {
-        let Some((best, text)) = ranking(&group, filter) else {
-            continue;
-        };
-        let (n, work) = (format::setting(best.n), work(best));
-        let claim = match group.len() {
-            1 => format!(
-                "At n = {n}, a {work} in {} takes {} ns.",
-                best.backend,
-                ratio(best.ns_per_key)
-            ),
-            _ => format!("At n = {n}, {} has the lowest median time for a {work}.", best.backend),
-        };
-        out.find(claim, format!("On {}, {text}", machine.cpu));
-    }
-}
-
-fn batching(rows: &[&SpeedRow], out: &mut Conclusions) {
-    let cells = group_by(rows.iter().copied(), |row| {
-        (&row.backend, &row.hash, &row.keys, row.n, row.m, row.k, row.operation, row.threads)
-    });
-    let gains: Vec<f64> = cells
-        .iter()
-        .filter_map(|cell| {
-            let time = |mode| cell.iter().find(|row| row.mode == mode).map(|row| row.ns_per_key);
-            Some(time(Mode::Single)? / time(Mode::Batch)?)
-        })
-        .collect();
-    if let Some(ends) = extent(gains.iter().copied()) {
-        let range = format::range(ends, ratio);
-        out.find(
-            format!("Single calls take {range} times as long per key as batches."),
-            format!(
-                "This compares the medians of {} timed both ways.",
-                counted(gains.len(), "case")
-            ),
-        );
-    }
-}
-
-fn hash_cost(rows: &[&SpeedRow], out: &mut Conclusions) {
-    for group in both_ends(rows, |row| row.key_bytes) {
-        if let Some((best, text)) =
-            ranking(&group, |row| format!("{} on {} keys", subject(row), row.keys))
-        {
-            let length = format::number(best.key_bytes);
-            out.find(
-                format!(
-                    "On keys of {length} bytes, {} has the lowest median time of the hashes timed.",
-                    subject(best)
-                ),
-                text,
-            );
-        }
-    }
-}
-
-fn threads(rows: &[&SpeedRow], out: &mut Conclusions) {
-    let lines = group_by(rows.iter().copied(), |row| (filter(row), row.n, row.operation, row.mode));
-    let gains: Vec<_> = lines
-        .iter()
-        .filter_map(|line| {
-            let one = line.iter().find(|row| row.threads == 1)?;
-            let most = highest(line, |row| row.threads as f64).filter(|row| row.threads > 1)?;
-            Some((most, one.ns_per_key / most.ns_per_key))
-        })
-        .collect();
-    for group in group_by(gains, |(row, _)| row.threads).iter().take(3) {
-        let cases = group.iter().map(|(row, gain)| {
-            format!("{} for a {} in {} of {}", ratio(*gain), work(row), row.backend, size(row))
-        });
-        let best = group.iter().map(|&(_, gain)| gain).fold(0.0, f64::max);
-        out.find(
-            format!(
-                "{} threads reach up to {} times the throughput of one.",
-                group[0].0.threads,
-                ratio(best)
-            ),
-            format!("By the medians, the factor is {}.", prose::list(cases)),
-        );
-    }
-}
-
-fn trade_off(rows: &[&SpeedRow], out: &mut Conclusions) {
-    for group in comparable(rows).iter().take(3) {
-        let best = frontier(group);
-        let steps = best.iter().map(|row| {
-            format!(
-                "{}{} ({} ns, {})",
-                row.backend,
-                prose::probes(row.k),
-                ratio(row.ns_per_key),
-                format::rate(row.theory_fpr)
-            )
-        });
-        out.find(
-            format!("The frontier of speed against rate holds {}.", prose::list(best.iter().map(|row| &row.backend))),
-            format!(
-                "For a {} at {}, no other filter timed has both a lower median time and a lower rate in theory than {}.",
-                work(group[0]), memory(group[0]), prose::list(steps)
-            ),
-        );
-    }
+    let row = *best.first()?;
+    let claim = format!(
+        "At {}, nothing timed is both faster and, by theory, more accurate than {}.",
+        memory(row),
+        prose::list(steps)
+    );
+    Some((claim, row))
 }

@@ -4,8 +4,10 @@ mod charts;
 mod findings;
 
 use bloomlab_results::{Machine, Operation, Run, SpeedRow, group_by};
+use itertools::Itertools;
 
 use crate::document::{Cell, Span, led_by};
+use crate::sections::Cited;
 use crate::table::{self, Column};
 use crate::{Error, File, draw, format, prose, sections};
 
@@ -13,21 +15,28 @@ use crate::{Error, File, draw, format, prose, sections};
 pub fn render_speed(run: &Run, rows: &[SpeedRow]) -> Result<Vec<File>, Error> {
     let machine = sections::machine(run).cloned().unwrap_or_default();
     let timings: Vec<&SpeedRow> = rows.iter().collect();
-    let mut page = sections::opening(run, findings::conclude(&timings, &machine));
-    page.section(
-        "Charts",
-        draw::figures(charts::for_rows(&timings, &machine), &sections::stamp(run))?,
-    );
+    let figures = draw::figures(charts::for_rows(&timings, &machine), &sections::stamp(run))?;
+    let (answer, found) = (speed_conclusion(run, rows), findings::find(&timings));
+    let cited = found.iter().map(|(claim, row)| Cited {
+        claim: claim.clone(),
+        support: format!("Timed: {}", findings::evidence(row)),
+        index: rows.element_offset(row).unwrap_or(0),
+    });
+    let (mut page, figures) = sections::opening(run, &answer, figures, &cited.collect_vec());
+    let evidence = found.first().map(|(_, row)| findings::evidence(row));
+    page.section("Cite this", sections::citation(run, &answer, evidence));
+    page.section("More charts", figures);
     page.section("Results", table::results(rows, &columns(), |_| false));
     sections::closing(&mut page, run, method(&machine));
     Ok(page.into_files())
 }
 
 /// What the timings come to, in one to three plain sentences.
-pub fn speed_conclusion(run: &Run, rows: &[SpeedRow]) -> String {
-    let machine = sections::machine(run).cloned().unwrap_or_default();
-    let findings = findings::conclude(&rows.iter().collect::<Vec<_>>(), &machine).findings;
-    findings.into_iter().next().map(|finding| finding.claim).unwrap_or_default()
+pub fn speed_conclusion(_run: &Run, rows: &[SpeedRow]) -> String {
+    match findings::find(&rows.iter().collect_vec()) {
+        found if found.is_empty() => "Nothing was timed.".into(),
+        found => found.iter().take(3).map(|(claim, _)| claim).join(" "),
+    }
 }
 
 fn columns() -> Vec<Column<SpeedRow>> {

@@ -16,7 +16,7 @@ fn text<'a>(files: &'a [File], name: &str) -> &'a str {
 }
 
 fn readme(run: &Run, rows: &[Row]) -> String {
-    text(&render(run, rows).unwrap(), "README.md").into()
+    text(&render(run, rows, &|_| None).unwrap(), "README.md").into()
 }
 
 /// What stands under a heading of a Markdown page.

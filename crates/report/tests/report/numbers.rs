@@ -23,14 +23,18 @@ fn numbers_keep_three_digits_across_rounding_edges() {
 
 #[test]
 fn bounds_are_rounded_outward() {
-    let row = Row { false_positives: 9, fpr_low: 0.01059, fpr_high: 0.01201, ..Row::default() };
+    let mut row = Row::default();
+    (row.counted.false_positives, row.judged.fpr_low, row.judged.fpr_high) = (9, 0.01059, 0.01201);
     assert_eq!(interval(&row), "1.05% to 1.21%");
-    assert_eq!(interval(&Row { fpr_low: 0.0105, fpr_high: 0.012, ..row }), "1.05% to 1.20%");
+    (row.judged.fpr_low, row.judged.fpr_high) = (0.0105, 0.012);
+    assert_eq!(interval(&row), "1.05% to 1.20%");
 }
 
 #[test]
 fn only_an_exact_set_reads_zero() {
-    let row = Row { fpr_high: 3.001e-7, ..Row::default() };
+    let mut row = Row::default();
+    row.judged.fpr_high = 3.001e-7;
     assert_eq!(measured(&row), "< 3.01e-7");
-    assert_eq!(measured(&Row { model: "exact-set".into(), ..row }), "0");
+    row.theory.model = "exact-set".into();
+    assert_eq!(measured(&row), "0");
 }

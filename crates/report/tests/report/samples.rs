@@ -13,14 +13,30 @@ pub fn run(name: &str, analysis: Option<Analysis>) -> Run {
         analysis: analysis.into_iter().collect(),
         ..Experiment::default()
     };
+    let notes =
+        [("fuse8", Changes::None), ("fuse16", Changes::None), ("counting", Changes::Deletes)].map(
+            |(name, changes)| BackendNote {
+                name: name.into(),
+                about: "A filter".into(),
+                changes,
+                ..BackendNote::default()
+            },
+        );
     Run {
         program_version: "0.1.0".into(),
         origin: Origin::BuiltIn,
         experiment,
+        backends: notes.into(),
         cells: 100,
         results_digest: "0123456789abcdef".repeat(4),
         ..Run::default()
     }
+}
+
+/// The row after a change.
+pub fn with(mut row: Row, change: impl FnOnce(&mut Row)) -> Row {
+    change(&mut row);
+    row
 }
 
 /// A cell with its theory and no measurement.
@@ -29,56 +45,85 @@ pub fn cell(backend: &str, n: u64, bits_per_key: f64, k: u32) -> Row {
         "simd-blocked" | "parquet" => (Model::SplitBlock { block_bits: 32 * u64::from(k) }, 1),
         "cache-blocked" => (Model::Blocked { block_bits: 512 }, 1),
         "register-blocked" => (Model::Blocked { block_bits: 64 }, 1),
-        "fuse8" => (Model::Fingerprint { bits: 8 }, 1),
-        "fuse16" => (Model::Fingerprint { bits: 16 }, 1),
         "counting" => (Model::Exact, 4),
         _ => (Model::Exact, 1),
     };
     let m = ((n as f64 * bits_per_key) as u64).next_multiple_of(model.block_bits().unwrap_or(1));
     let rate = |model| Formula::new(model, m / memory_per_slot, k).rate(n);
     Row {
-        backend: backend.into(),
-        hash: Some("xxh3".into()),
-        keys: "url".into(),
-        n,
-        m,
-        k,
-        theory_fpr: rate(model),
-        textbook_fpr: model.is_bloom().then(|| rate(Model::Textbook)),
-        bits_per_key: m as f64 / n as f64,
-        asked_bits_per_key: model.is_bloom().then_some(bits_per_key),
-        model: model.name().into(),
+        asked: Asked {
+            backend: backend.into(),
+            hash: Some("xxh3".into()),
+            keys: "url".into(),
+            n,
+            bits_per_key: Some(bits_per_key),
+            ..Asked::default()
+        },
+        built: Built { m, k: Some(k), bits_per_key: m as f64 / n as f64, ..Built::default() },
+        theory: Predicted {
+            model: model.name().into(),
+            fpr: rate(model),
+            expected_fpr: rate(model),
+            textbook_fpr: Some(rate(Model::Textbook)),
+            ..Predicted::default()
+        },
         ..Row::default()
     }
 }
 
+/// A static filter, which has one size for its keys.
+pub fn fuse(bits: u8) -> Row {
+    let mut row = cell(&format!("fuse{bits}"), 100_000, 1.1875 * f64::from(bits), 3);
+    let fpr = (-f64::from(bits)).exp2();
+    row.theory =
+        Predicted { model: "fingerprint".into(), fpr, expected_fpr: fpr, ..Predicted::default() };
+    (row.asked.bits_per_key, row.built.k) = (None, None);
+    row
+}
+
 /// The cell as if it had measured `factor` times its theory, give or take a little.
 pub fn measured(row: Row, factor: f64) -> Row {
-    let queries = (4e4 / row.theory_fpr).min(2e9) as u64;
-    let wobble = 1.0 + 0.008 * (row.m as f64 + f64::from(row.k) + row.backend.len() as f64).sin();
-    let hits = ((queries as f64 * row.theory_fpr * factor * wobble) as u64).min(queries);
+    let phase = row.built.m + u64::from(row.built.k.unwrap_or(3)) + row.asked.backend.len() as u64;
+    let rate = row.theory.fpr * factor * (1.0 + 0.008 * (phase as f64).sin());
+    reading(row, rate)
+}
+
+/// The cell as if it had measured this rate.
+pub fn reading(row: Row, rate: f64) -> Row {
+    let theory = row.theory.fpr;
+    let queries = (4e4 / theory).min(2e9) as u64;
+    let hits = ((queries as f64 * rate).round() as u64).min(queries);
     let counts = Counts { trials: 1, queries_per_trial: queries, hits, hits_squared: 0 };
-    let interval = Confidence::for_cells(100).interval(counts, row.theory_fpr, 0.0);
-    let verdict = interval.verdict(row.theory_fpr);
+    let interval = Confidence::for_cells(100).interval(counts, theory, 0.0);
+    let verdict = interval.verdict(theory);
+    let fpr = hits as f64 / queries as f64;
     Row {
-        trials: 32,
-        queries,
-        verdict,
-        false_positives: hits,
-        fpr: hits as f64 / queries as f64,
-        fpr_low: interval.low,
-        fpr_high: interval.high,
-        target_met: row.target_fpr.map(|target| interval.meets(target)),
-        fill_fpr: Some(row.theory_fpr),
-        queries_needed: (verdict == Verdict::Inconclusive).then(|| 2e4 / row.theory_fpr),
+        counted: Counted { trials: 32, queries, false_positives: hits, fpr, ..row.counted },
+        judged: Judged {
+            fpr_low: interval.low,
+            fpr_high: interval.high,
+            verdict,
+            target_met: row.asked.fpr.map(|target| interval.meets(target)),
+            fill_fpr: Some(theory),
+            queries_needed: (verdict == Verdict::Inconclusive).then(|| 2e4 / theory),
+            ..row.judged
+        },
         ..row
     }
 }
 
 /// The row as if it had lost a share of its members.
-pub fn losing(row: Row, fnr: f64) -> Row {
-    let verdict = if fnr > 0.0 { Verdict::Broken } else { row.verdict };
-    Row { fnr, false_negatives: (fnr * row.n as f64) as u64, verdict, ..row }
+pub fn losing(mut row: Row, fnr: f64) -> Row {
+    if fnr > 0.0 {
+        row.judged.verdict = Verdict::Broken;
+    }
+    (row.counted.fnr, row.counted.false_negatives) = (fnr, (fnr * row.asked.n as f64) as u64);
+    row
+}
+
+/// The cell with another hash.
+pub fn hashed(row: Row, hash: &str) -> Row {
+    with(row, |row| row.asked.hash = Some(hash.into()))
 }
 
 fn pairs<A: Copy, B: Copy>(a: &[A], b: &[B]) -> Vec<(A, B)> {
@@ -90,13 +135,9 @@ const FIVE: [&str; 5] =
 
 pub fn n_sweep() -> Vec<Row> {
     let row = |(backend, n): (&str, u64)| {
-        let row = Row {
-            asked_m: Some(1 << 20),
-            asked_bits_per_key: None,
-            asked_k: Some(6),
-            ..cell(backend, n, f64::from(1 << 20) / n as f64, 6)
-        };
-        let floor = if backend == "seeded-string" { n as f64 / 4e9 / row.theory_fpr } else { 0.0 };
+        let mut row = cell(backend, n, f64::from(1 << 20) / n as f64, 6);
+        (row.asked.m, row.asked.bits_per_key, row.asked.k) = (Some(1 << 20), None, Some(6));
+        let floor = if backend == "seeded-string" { n as f64 / 4e9 / row.theory.fpr } else { 0.0 };
         measured(row, if backend == "masked-multiply" { 40.0 } else { 1.0 + floor })
     };
     pairs(&FIVE, &[2_000, 5_000, 10_000, 20_000, 50_000, 100_000, 200_000])
@@ -113,7 +154,7 @@ pub fn best_k() -> Vec<Row> {
         } else {
             1.0
         };
-        measured(Row { asked_k: Some(k), ..cell(backend, 100_000, bits, k) }, factor)
+        measured(with(cell(backend, 100_000, bits, k), |row| row.asked.k = Some(k)), factor)
     };
     pairs(&pairs(&FIVE, &[4.0, 6.0, 8.0, 12.0, 16.0, 20.0]), &ks).into_iter().map(row).collect()
 }
@@ -143,16 +184,10 @@ pub fn hashes() -> Vec<Row> {
             ("siphash13", "cjk") => 1.05,
             _ => 1.0,
         };
-        let hash_bits = Some(if hash == "murmur3-32" { 32 } else { 64 });
-        Some(measured(
-            Row {
-                hash: Some(hash.into()),
-                hash_bits,
-                keys: set.into(),
-                ..cell(backend, 100_000, 10.0, 7)
-            },
-            factor,
-        ))
+        let mut row = hashed(cell(backend, 100_000, 10.0, 7), hash);
+        row.built.hash_bits = Some(if hash == "murmur3-32" { 32 } else { 64 });
+        row.asked.keys = set.into();
+        Some(measured(row, factor))
     };
     pairs(&pairs(&["standard", "cache-blocked"], &hashes), &keys)
         .into_iter()
@@ -172,20 +207,23 @@ pub fn layouts() -> Vec<Row> {
     let best = |(backend, bits)| {
         (1..=16)
             .map(|k| cell(backend, 100_000, bits, k))
-            .min_by(|a, b| a.theory_fpr.total_cmp(&b.theory_fpr))
+            .min_by(|a, b| a.theory.fpr.total_cmp(&b.theory.fpr))
     };
     let sized = pairs(&backends, &[4.0, 6.0, 8.0, 10.0, 12.0, 16.0, 20.0, 24.0])
         .into_iter()
         .filter_map(best);
-    let fuse = [cell("fuse8", 100_000, 9.5, 3), cell("fuse16", 100_000, 19.0, 3)];
+    let fuse = [fuse(8), fuse(16)];
     sized.chain(fuse).map(|row| measured(row, 1.0)).collect()
 }
 
 pub fn small_filters() -> Vec<Row> {
     let row = |(backend, n): (&str, u64)| {
         let row = cell(backend, n, 12.0, 8);
-        let excess =
-            if backend == "double-hashing" { 1.0 / (row.m as f64 * row.theory_fpr) } else { 0.0 };
+        let excess = if backend == "double-hashing" {
+            1.0 / (row.built.m as f64 * row.theory.fpr)
+        } else {
+            0.0
+        };
         measured(row, 1.0 + excess)
     };
     pairs(&["independent", "double-hashing", "standard"], &[1, 3, 10, 30, 100, 300, 1000, 3000])
@@ -195,14 +233,14 @@ pub fn small_filters() -> Vec<Row> {
 }
 
 /// A cell that was sized for a rate.
-fn promised(row: Row, target: f64) -> Row {
-    Row { target_fpr: Some(target), asked_bits_per_key: None, ..row }
+pub fn promised(row: Row, target: f64) -> Row {
+    with(row, |row| (row.asked.fpr, row.asked.bits_per_key) = (Some(target), None))
 }
 
 pub fn overfilling() -> Vec<Row> {
     let row = |((backend, bits), load): ((&str, f64), f64)| {
         let row = promised(cell(backend, (load * 1e5) as u64, bits / load, 7), 0.01);
-        measured(Row { capacity: Some(100_000), ..row }, 1.0)
+        measured(with(row, |row| row.asked.capacity = Some(100_000)), 1.0)
     };
     pairs(
         &[("standard", 9.6), ("simd-blocked", 10.5)],
@@ -216,11 +254,8 @@ pub fn overfilling() -> Vec<Row> {
 pub fn deletion() -> Vec<Row> {
     let row = |((backend, bits), deleted): ((&str, f64), u64)| {
         let x = if backend == "counting" { 0.0 } else { 49.0 * deleted as f64 / 1e6 };
-        let row = Row {
-            deleted: Some(deleted),
-            theory_fnr: Some(x / (1.0 + x)),
-            ..cell(backend, 100_000, bits, 7)
-        };
+        let mut row = cell(backend, 100_000, bits, 7);
+        (row.asked.delete, row.theory.fnr) = (Some(deleted), Some(x / (1.0 + x)));
         losing(measured(row, 1.0), x / (1.0 + x))
     };
     pairs(
@@ -233,14 +268,13 @@ pub fn deletion() -> Vec<Row> {
 }
 
 pub fn variants() -> Vec<Row> {
-    let labelled = |label: &str, row| Row { label: Some(label.into()), ..row };
-    let exact = |backend| Row {
-        model: "exact-set".into(),
-        theory_fpr: 0.0,
-        queries: 1_000_000,
-        hash: None,
-        verdict: Verdict::Matches,
-        ..cell(backend, 100_000, 42_949.0, 1)
+    let labelled = |label: &str, row| with(row, |row| row.asked.label = Some(label.into()));
+    let exact = |backend| {
+        let mut row = cell(backend, 100_000, 42_949.0, 1);
+        row.theory = Predicted { model: "exact-set".into(), ..Predicted::default() };
+        (row.asked.hash, row.asked.bits_per_key) = (None, None);
+        (row.counted.queries, row.judged.verdict) = (1_000_000, Verdict::Matches);
+        row
     };
     vec![
         labelled("as published", losing(exact("tutorial-bitmap"), 0.125)),
@@ -257,10 +291,11 @@ pub fn variants() -> Vec<Row> {
 
 pub fn hash_floor() -> Vec<Row> {
     let row = |(hash, n): (&str, u64)| {
-        let row = Row { hash: Some(hash.into()), ..cell("standard", n, 16.0, 11) };
-        let narrow = (hash == "murmur3-32").then(|| with_hash_floor(row.theory_fpr, n, 32.0));
-        let factor = narrow.map_or(1.0, |p| p / row.theory_fpr);
-        measured(Row { narrow_hash_fpr: narrow, hash_bits: narrow.map(|_| 32), ..row }, factor)
+        let mut row = hashed(cell("standard", n, 16.0, 11), hash);
+        let narrow = (hash == "murmur3-32").then(|| with_hash_floor(row.theory.fpr, n, 32.0));
+        let factor = narrow.map_or(1.0, |p| p / row.theory.fpr);
+        (row.theory.narrow_hash_fpr, row.built.hash_bits) = (narrow, narrow.map(|_| 32));
+        measured(row, factor)
     };
     pairs(&["murmur3-32", "xxh3"], &[10_000, 100_000, 1_000_000, 10_000_000, 100_000_000])
         .into_iter()
@@ -287,7 +322,7 @@ pub fn promises() -> Vec<Row> {
             _ => cell(backend, n, bits + 64.0 / n as f64, -f64::log2(target).round() as u32),
         };
         let excess = if ["guava", "spark"].contains(&backend) {
-            0.5 / (row.m as f64 * row.theory_fpr)
+            0.5 / (row.built.m as f64 * row.theory.fpr)
         } else {
             0.0
         };
@@ -307,7 +342,7 @@ pub fn timing(backend: &str, n: u64, ns_per_key: f64) -> SpeedRow {
         keys: "random-u64".into(),
         n,
         m: 10 * n,
-        k: 7,
+        k: Some(7),
         operation: Operation::Miss,
         mode: Mode::Batch,
         ns_per_key,
@@ -350,8 +385,8 @@ pub fn speed() -> (Run, Vec<SpeedRow>) {
         rows.extend([sized(Mode::Batch, 1.0), sized(Mode::Single, 3.0)]);
         let k = 4 + step;
         rows.push(SpeedRow {
-            k,
-            theory_fpr: cell(backend, 1_000_000, 10.0, k).theory_fpr,
+            k: Some(k),
+            theory_fpr: cell(backend, 1_000_000, 10.0, k).theory.fpr,
             study: Some(Study::Frontier),
             ..timing(backend, 1_000_000, base * f64::from(k) / 4.0)
         });
@@ -373,7 +408,7 @@ pub fn speed() -> (Run, Vec<SpeedRow>) {
         });
     }
     rows.extend(backends.map(|(backend, base)| timing(backend, 50_000, base)));
-    (Run { machine: Some(machine), ..run("speed", None) }, rows)
+    (Run { kind: RunKind::Speed { machine }, ..run("speed", None) }, rows)
 }
 
 /// Every accuracy sample with its run.

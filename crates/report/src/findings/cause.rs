@@ -1,0 +1,109 @@
+//! Why a row fails, as far as the row itself shows, and what mends that.
+
+use bloomlab_results::{Absent, Diagnosis, Row, TOLERANCE};
+
+use super::Study;
+use super::outcome::{Outcome, gap, goal, is_misuse};
+use crate::axes::load;
+use crate::format::{self, number};
+use crate::prose::sentence;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Cause {
+    DeletedStrangers,
+    ClearedBits,
+    Overfull,
+    Small,
+    NarrowHash,
+    UnusedBits,
+    LinkedProbes,
+    KnownLimit,
+    Pattern,
+}
+
+/// The cause that was diagnosed, or else one that the formulas or the hash's record point to.
+pub fn of(study: &Study, row: &Row) -> Option<Cause> {
+    let is_over = |rate: f64, other: f64| rate > other * (1.0 + TOLERANCE);
+    let expected = row.theory.expected_fpr;
+    let is_foreseen = is_over(expected, row.theory.fpr) && !is_over(row.judged.fpr_low, expected);
+    let is_near = row.counted.absent.is_some_and(|absent| absent != Absent::Far);
+    let is_weak = study.hash(row).is_some_and(|hash| !hash.mixes_well);
+    let collisions = row.theory.narrow_hash_fpr.unwrap_or(0.0);
+    Some(match (Outcome::of(row), row.diagnosed.cause) {
+        (Outcome::Lost, _) if is_misuse(row) => Cause::DeletedStrangers,
+        (Outcome::Lost, _) if row.asked.delete > Some(0) => Cause::ClearedBits,
+        (Outcome::Refused, _) if load(row) > 1.0 => Cause::Overfull,
+        (Outcome::Lost | Outcome::Refused, _) => return None,
+        (Outcome::Patterned, _) | (_, Some(Diagnosis::KeyPattern)) => Cause::Pattern,
+        (_, Some(Diagnosis::NarrowHash)) => Cause::NarrowHash,
+        (_, Some(Diagnosis::UnreachableBits)) => Cause::UnusedBits,
+        (_, Some(Diagnosis::CorrelatedProbes)) => Cause::LinkedProbes,
+        _ if is_over(collisions, row.theory.fpr) && !is_over(row.judged.fpr_low, collisions) => {
+            Cause::NarrowHash
+        }
+        // Most of the miss is there in theory already.
+        _ if is_over(row.theory.fpr, goal(row))
+            && gap(row.theory.fpr, goal(row)) > gap(row.judged.fpr_low, row.theory.fpr) =>
+        {
+            if load(row) > 1.0 { Cause::Overfull } else { Cause::Small }
+        }
+        _ if is_foreseen => Cause::KnownLimit,
+        _ => return (is_weak || is_near).then_some(Cause::Pattern),
+    })
+}
+
+impl Cause {
+    /// What follows "because".
+    pub fn words(self, row: &Row) -> String {
+        match self {
+            Self::DeletedStrangers => {
+                "deleting a false positive removes another key's entry".into()
+            }
+            Self::ClearedBits => "deleting clears bits that other keys share".into(),
+            Self::Overfull => format!("it was given {} times the planned keys", number(load(row))),
+            Self::Small => format!(
+                "its filter is too small at {}, or {} bits per key",
+                format::memory(row),
+                number(row.built.bits_per_key)
+            ),
+            Self::NarrowHash => {
+                "its hash is so short that different keys get the same value".into()
+            }
+            Self::UnusedBits => "it never uses part of its memory".into(),
+            Self::LinkedProbes => "the bits that it picks for a key depend on each other".into(),
+            Self::KnownLimit => {
+                "it picks bits from the hash in a way that fails at this size".into()
+            }
+            Self::Pattern => "its hash does not hide the pattern in the keys".into(),
+        }
+    }
+}
+
+/// What to do, where no other filter that was measured will serve.
+pub fn remedy(cause: Option<Cause>, row: &Row) -> String {
+    let remedy = match cause {
+        Some(Cause::DeletedStrangers) => "Delete only keys that you know were added.",
+        Some(Cause::ClearedBits) => "Rebuild it instead, or use a filter that is made for deletes.",
+        Some(Cause::Overfull) => {
+            "Size it for the most keys that it will hold, or rebuild it in time."
+        }
+        Some(Cause::Small) => "Give it more memory for each key.",
+        Some(Cause::NarrowHash) => "Use a 64-bit hash, or split the keys over more filters.",
+        Some(Cause::UnusedBits) => "Split the keys over smaller filters.",
+        Some(Cause::LinkedProbes | Cause::KnownLimit) => {
+            "Size it by measurement, since its formula does not hold."
+        }
+        Some(Cause::Pattern) => "Use a hash that mixes well, or hash the keys with one first.",
+        None if Outcome::of(row) == Outcome::Refused => {
+            "Give it more room, and check every insert."
+        }
+        None if Outcome::of(row) == Outcome::Lost => {
+            "Do not use it: a filter must never lose a key."
+        }
+        None => match &row.diagnosed.remedy {
+            Some(remedy) => return sentence(remedy.split(". ").next().unwrap_or(remedy)),
+            None => "Run bloomlab diagnose on it to find the cause.",
+        },
+    };
+    remedy.into()
+}

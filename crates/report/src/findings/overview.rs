@@ -1,0 +1,147 @@
+//! What passed, and what is still open.
+
+use bloomlab_results::{Limit, Row, TOLERANCE, TargetMet};
+use itertools::Itertools;
+
+use super::faults::Fault;
+use super::outcome::{Outcome, goal};
+use super::{Finding, Study};
+use crate::format::{self, round_rate};
+use crate::group::{highest, select};
+use crate::prose::{list, share};
+
+/// Whether the row lets its user down. One that meets its target does not, whatever theory says.
+fn disappoints(row: &Row) -> bool {
+    match Outcome::of(row) {
+        Outcome::Worse => row.judged.target_met != Some(TargetMet::Yes),
+        outcome => outcome > Outcome::Worse,
+    }
+}
+
+/// What passing means for these rows, to follow one name or several.
+fn promise(rows: &[&Row], names: usize) -> String {
+    let s = if names == 1 { "s" } else { "" };
+    match rows.iter().map(|row| row.asked.fpr).all_equal_value() {
+        Ok(Some(target)) => format!("keep{s} the {} asked for", round_rate(target)),
+        Ok(None) => format!("give{s} the rate that theory predicts"),
+        _ if rows.iter().all(|row| row.asked.fpr.is_some()) => {
+            format!("keep{s} the rate asked for")
+        }
+        _ => format!("give{s} the rate that is asked for or predicted"),
+    }
+}
+
+/// One sentence on who passes and who does not, unless the first finding says it all.
+pub fn sentence(study: &Study) -> Option<String> {
+    let (mut good, mut bad, mut patterned, mut open) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let is_open = |row: &Row| Outcome::of(row) == Outcome::Open;
+    for rows in &study.subjects {
+        let rows = select(rows, |row| study.is_usual(row));
+        let has = |test: fn(&Row) -> bool| rows.iter().any(|row| test(row));
+        let group = match () {
+            _ if has(disappoints) => &mut bad,
+            _ if has(|row| Outcome::of(row) == Outcome::Patterned) => &mut patterned,
+            _ if 2 * select(&rows, is_open).len() >= rows.len() => &mut open,
+            _ => &mut good,
+        };
+        group.extend(rows);
+    }
+    let [good_names, bad_names, patterned, open] =
+        [&good, &bad, &patterned, &open].map(|rows| study.subjects_of(rows));
+    let verb = |names: &[String], one, many| {
+        format!("{} {}", list(names), if names.len() == 1 { one } else { many })
+    };
+
+    let failing = select(&bad, |row| Outcome::of(row).is_fault());
+    let fault = (!failing.is_empty()).then(|| Fault::new(study, &failing, &bad));
+    let mut clauses = Vec::new();
+    if !good.is_empty() && study.rows.len() > 1 {
+        let names = match failing.iter().any(|row| Outcome::of(row) == Outcome::Lost) {
+            true => verb(&good_names, "loses no keys and", "lose no keys and"),
+            false => list(&good_names),
+        };
+        let but = match select(&good, is_open).len() {
+            0 => String::new(),
+            open => format!(" ({} too close to call)", share(open, good.len(), "case")),
+        };
+        clauses.push(format!("{names} {}{but}", promise(&good, good_names.len())));
+        clauses.extend(fault.map(|fault| match (fault.is_total, fault.scope.is_empty()) {
+            (true, true) => verb(&bad_names, "does not", "do not"),
+            (true, false) => verb(&bad_names, "fails", "fail") + &fault.scope,
+            (false, _) => verb(&bad_names, "does not always", "do not always"),
+        }));
+    } else if let Some(Fault { scope, is_total, elsewhere, .. }) = fault {
+        let (names, promise) = (list(&bad_names), promise(&bad, bad_names.len()));
+        let not = if is_total { "not" } else { "not always" };
+        clauses.extend(match elsewhere {
+            Some(elsewhere) => Some(format!("{names} {promise} {elsewhere}, but {not}{scope}")),
+            None => (bad_names.len() > 1).then(|| format!("{names} each fail in some case")),
+        });
+    }
+    if study.rows.len() > 1 {
+        let reliance = [
+            "depends on the keys' pattern, and so is unsafe",
+            "depend on the keys' pattern, and so are unsafe",
+        ];
+        clauses.extend((!patterned.is_empty()).then(|| verb(&patterned, reliance[0], reliance[1])));
+        clauses.extend((!open.is_empty()).then(|| verb(&open, "is undecided", "are undecided")));
+    }
+
+    (!clauses.is_empty()).then(|| format!("{}{}.", study.proviso(), clauses.join("; ")))
+}
+
+/// The passing row that comes closest to failing, and the open row that is furthest from an answer.
+pub fn findings<'a>(study: &Study<'a>) -> impl Iterator<Item = Finding<'a>> {
+    let with = |outcome| select(&study.rows, |row| Outcome::of(row) == outcome);
+    let furthest = |rows: &[&'a Row]| {
+        let usual = select(rows, |row| study.is_usual(row));
+        highest(if usual.is_empty() { rows } else { &usual }, |row| row.judged.fpr_high / goal(row))
+    };
+    let finding = |row: &'a Row, verdict: &str, detail: String, advice| {
+        let (place, filter, rate) = (study.place(row), study.filter(row), study.rate(row));
+        let (memory, assuming) = (format::memory(row), study.assuming(&[row]));
+        let reference = match row.asked.fpr {
+            Some(target) => format!("the {} asked for", round_rate(target)),
+            None => format!("theory's {}", round_rate(row.theory.fpr)),
+        };
+        let claim =
+            format!("{place}, {filter} gives {rate} in {memory}, {verdict} {reference}{assuming}.");
+        Finding { claim, detail: (study.rows.len() > 1).then_some(detail), advice, row }
+    };
+    let among = |rows: &[&Row]| share(rows.len(), study.rows.len(), "case");
+
+    let fine = with(Outcome::Fine);
+    let fine = furthest(&select(&fine, |row| study.is_sound(row))).or(furthest(&fine)).map(|row| {
+        let verdict = if row.asked.fpr.is_some() { "which keeps" } else { "in line with" };
+        let detail = format!(
+            "Rates pass, to within {}, in {}; this is among the closest calls.",
+            round_rate(TOLERANCE),
+            among(&fine)
+        );
+        finding(row, verdict, detail, None)
+    });
+    let open = with(Outcome::Open);
+    let open = furthest(&open).map(|row| {
+        let detail =
+            format!("That is neither a pass nor a failure, and holds for {}.", among(&open));
+        finding(row, "and the run cannot tell whether that keeps to", detail, Some(to_settle(row)))
+    });
+    fine.into_iter().chain(open)
+}
+
+fn to_settle(row: &Row) -> String {
+    let needed = row
+        .judged
+        .queries_needed
+        .map(|n| format!(": it takes about {} lookups", format::estimate(n)));
+    let needed = needed.unwrap_or_default();
+    match row.judged.limited_by {
+        Some(Limit::Keys) => format!("To settle it, give more keys to probe with{needed}."),
+        Some(Limit::Trials) => format!("To settle it, allow more trials or queries{needed}."),
+        Some(Limit::Spread) => {
+            "It lies at the edge, or varies much between filters, so leave a margin.".into()
+        }
+        Some(Limit::Budget) | None => format!("To settle it, raise the budget{needed}."),
+    }
+}
