@@ -106,7 +106,7 @@ fn by_size(study: &Study) -> Option<(String, Table)> {
         let (measured, bits) = (format::measured(row), number(row.built.bits_per_key));
         let k = prose::probes(row.built.k.filter(|_| study.telling.contains(&Axis::K)));
         let fault =
-            Outcome::of(row).is_fault().then(|| format!(" ({})", charge(row))).unwrap_or_default();
+            if Outcome::of(row).is_fault() { format!(" ({})", charge(row)) } else { String::new() };
         Some(Cell::text(match row.asked.bits_per_key {
             Some(_) => format!("{measured}{k}{fault}"),
             None => format!("{bits} bits, {measured}{k}{fault}"),
