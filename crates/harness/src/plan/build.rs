@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use bloomlab_filters::Job;
+use bloomlab_filters::{Erasing, Job, Sizes};
 use bloomlab_keys::{Absent, KeyBuf, Population};
-use bloomlab_results::{BackendNote, Experiment, FORMAT_VERSION, HashNote, Row, Run, Skipped};
+use bloomlab_results::{BackendNote, Changes, Experiment, FORMAT_VERSION, HashNote, Row, Run, Skipped};
 use bloomlab_theory::Confidence;
 use itertools::Itertools;
 
@@ -131,6 +131,12 @@ impl Setup {
             about: info.about.into(),
             matches: info.system.map(|system| system.version.into()),
             assumes: info.system.map(|system| (system.assumes)(&self.chosen.settings)),
+            takes_bits_per_key: matches!(info.sizes, Sizes::ByBitsPerKey { .. }),
+            changes: match info.erasing {
+                _ if info.is_static => Changes::None,
+                Erasing::Safe => Changes::Deletes,
+                Erasing::ClearsBits | Erasing::Unsupported => Changes::Inserts,
+            },
         }
     }
 }

@@ -80,12 +80,15 @@ impl Cause {
 }
 
 /// What to do, where no other filter that was measured will serve.
-pub fn remedy(cause: Option<Cause>, row: &Row) -> String {
+pub fn remedy(study: &Study, cause: Option<Cause>, row: &Row) -> String {
     let remedy = match cause {
         Some(Cause::DeletedStrangers) => "Delete only keys that you know were added.",
         Some(Cause::ClearedBits) => "Rebuild it instead, or use a filter that is made for deletes.",
         Some(Cause::Overfull) => {
             "Size it for the most keys that it will hold, or rebuild it in time."
+        }
+        Some(Cause::Small) if study.system(row).is_some() => {
+            "Give it more memory for each key; bloomlab advise prints the options to set."
         }
         Some(Cause::Small) => "Give it more memory for each key.",
         Some(Cause::NarrowHash) => "Use a 64-bit hash, or split the keys over more filters.",

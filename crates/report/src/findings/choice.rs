@@ -45,9 +45,12 @@ pub fn alternatives<'a>(study: &Study<'a>) -> Vec<Vec<&'a Row>> {
 /// Nobody swaps RocksDB for Spark to get a better filter, so the system is part of the job.
 fn job<'a>(study: &Study<'a>, row: &'a Row) -> impl Eq + std::hash::Hash + use<'a> {
     use Axis::*;
-    let system = study.backend(row).and_then(|note| note.matches.as_deref()?.split(' ').next());
     let key_type = study.telling.contains(&KeyType).then_some(row.asked.key_type);
-    (system, key_type, axes::values(row, &[Keys, Absent, N, Capacity, Delete, DeleteAbsent]))
+    (
+        study.system(row),
+        key_type,
+        axes::values(row, &[Keys, Absent, N, Capacity, Delete, DeleteAbsent]),
+    )
 }
 
 /// The candidates with the lowest score, give or take `tie`, that no rival beats on both counts.

@@ -92,17 +92,18 @@ fn finding<'a>(study: &Study<'a>, faults: &[Fault<'a>]) -> Finding<'a> {
     let subject = study.subject(row);
     let label = row.asked.label.as_ref().map(|label| format!(" ({label})")).unwrap_or_default();
     let mut detail = format!("{subject}{label} {verdict}.");
-    detail.extend(elsewhere.iter().map(|elsewhere| format!(" It is fine {elsewhere}.")));
+    let passes = if row.asked.fpr.is_some() { "keeps its target" } else { "follows theory" };
+    detail.extend(elsewhere.iter().map(|elsewhere| format!(" It {passes} {elsewhere}.")));
     let others = faults.iter().map(|fault| study.subject(fault.worst)).filter(|it| *it != subject);
     let others = prose::list(others);
     if !others.is_empty() {
-        detail += &format!(" The same goes for {others}.");
+        detail += &format!(" The same happens there with {others}.");
     }
 
     Finding {
         claim: format!("{place}, {filter} {}{because}{assuming}.", harm(row, &study.rate(row))),
         detail: Some(detail),
-        advice: choice::instead_of(study, row).or_else(|| Some(cause::remedy(cause, row))),
+        advice: choice::instead_of(study, row).or_else(|| Some(cause::remedy(study, cause, row))),
         row,
     }
 }

@@ -116,9 +116,15 @@ impl<'a> Study<'a> {
         }
     }
 
-    /// Whether the row's hash is weak or narrow.
+    /// Whether the row's hash is weak or narrow, and was not simply the system's own.
     pub fn doubts_hash(&self, row: &Row) -> bool {
-        self.hash(row).is_some_and(|hash| !hash.mixes_well || hash.bits < 64)
+        self.system(row).is_none()
+            && self.hash(row).is_some_and(|it| !it.mixes_well || it.bits < 64)
+    }
+
+    /// The real system that the row's backend stands for, without its version.
+    pub fn system(&self, row: &Row) -> Option<&'a str> {
+        self.backend(row)?.matches.as_deref()?.split(' ').next()
     }
 
     pub fn backend(&self, row: &Row) -> Option<&'a BackendNote> {
@@ -135,8 +141,7 @@ impl<'a> Study<'a> {
         let tells = |axis| self.telling.contains(&axis);
         let n = setting(row.asked.n);
         let noun = if row.asked.n == 1 { "key" } else { "keys" };
-        let has_pattern = self.hash(row).is_some_and(|hash| !hash.mixes_well);
-        let mut place = match tells(Keys) || has_pattern {
+        let mut place = match tells(Keys) || self.doubts_hash(row) {
             true => format!("On {n} {} {noun}", row.asked.keys),
             false => format!("At {n} {noun}"),
         };

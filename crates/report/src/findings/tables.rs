@@ -1,6 +1,6 @@
 //! Small tables that give every backend or hash its line, since the findings are few.
 
-use bloomlab_results::{Analysis, Axis, Changes, Row, group_by};
+use bloomlab_results::{Analysis, Axis, Row, group_by};
 use itertools::Itertools;
 
 use super::faults::{Fault, charge, harm};
@@ -15,18 +15,21 @@ use crate::table;
 
 /// Nobody reads a summary with more lines, or more columns.
 const MOST_LINES: usize = 40;
-const MOST_SIZES: usize = 12;
+const MOST_COLUMNS: usize = 12;
 
 /// Each table that suits the rows, with its caption.
 pub fn tables(study: &Study) -> Vec<(String, Table)> {
-    let compares = study.asks(Analysis::Layouts) || study.asks(Analysis::BestK);
-    let fits = (2..=MOST_LINES).contains(&study.subjects.len());
+    if !(2..=MOST_LINES).contains(&study.subjects.len()) {
+        return Vec::new();
+    }
+    let across = if study.asks(Analysis::Layouts) || study.asks(Analysis::BestK) {
+        choice::alternatives(study).into_iter().max_by_key(Vec::len).map(|rows| (rows, &SIZES[..]))
+    } else {
+        study.asks(Analysis::Overfilling).then(|| (study.rows.clone(), &[Axis::N][..]))
+    };
     let fails = study.rows.iter().any(|row| Outcome::of(row).is_fault());
-    let sizes = (fits && compares).then(|| by_size(study)).flatten();
-    sizes
-        .into_iter()
-        .chain((fits && (fails || study.tries_hashes)).then(|| verdicts(study)))
-        .collect()
+    let rates = across.and_then(|(rows, across)| rates(study, &rows, across));
+    rates.into_iter().chain((fails || study.tries_hashes).then(|| verdicts(study))).collect()
 }
 
 /// How each subject did, and for a hash what it costs and how many keys it can take.
@@ -97,44 +100,38 @@ fn verdicts(study: &Study) -> (String, Table) {
     )
 }
 
-/// For the largest group of alternatives, what each needs for a rate or gives for its memory.
-fn by_size(study: &Study) -> Option<(String, Table)> {
-    let rows = choice::alternatives(study).into_iter().max_by_key(Vec::len)?;
-    let sizes = split(&rows, &SIZES).into_iter().map(|rows| rows[0]).take(MOST_SIZES).collect_vec();
-    let cell = |rows: &[&Row], size: &Row| {
-        let row = lowest(&select(rows, |row| row.asked.size() == size.asked.size()), choice::rate)?;
-        let (measured, bits) = (format::measured(row), number(row.built.bits_per_key));
-        let k = prose::probes(row.built.k.filter(|_| study.telling.contains(&Axis::K)));
-        let fault =
-            if Outcome::of(row).is_fault() { format!(" ({})", charge(row)) } else { String::new() };
-        Some(Cell::text(match row.asked.bits_per_key {
-            Some(_) => format!("{measured}{k}{fault}"),
-            None => format!("{bits} bits, {measured}{k}{fault}"),
-        }))
-    };
-    let line = |rows: Vec<&Row>| {
-        let allows = match choice::changes(study, rows[0]) {
-            Changes::None => "no changes",
-            Changes::Inserts => "inserts",
-            Changes::Deletes => "inserts, deletes",
-        };
-        let cells = sizes.iter().map(|size| cell(&rows, size).unwrap_or_default());
-        let name = study.filter(rows[0]) + &study.assuming(&rows);
-        [Cell::text(name), Cell::text(allows)].into_iter().chain(cells).collect()
-    };
-    let heading = |row: &&Row| match row.asked.size() {
-        Some(_) => axes::describe(row, &SIZES),
-        None => "its only size".into(),
-    };
-    let headings = ["Filter".into(), "Allows".into()].into_iter().chain(sizes.iter().map(heading));
-    let at_best = if study.telling.contains(&Axis::K) { ", at the best k tried" } else { "" };
-    let caption = format!(
-        "The measured rate at each size, for {} keys{at_best}. Bits are for each key.",
-        format::setting(rows[0].asked.n)
-    );
+/// Each filter's rate and memory along some axes, unless its rows differ in more than those and k.
+fn rates(study: &Study, rows: &[&Row], across: &[Axis]) -> Option<(String, Table)> {
     let filters = group_by(rows.iter().copied(), |row| study.filter(row));
-    Some((
-        caption,
-        Table::summary(headings.collect(), filters.into_iter().take(MOST_LINES).map(line)),
-    ))
+    let columns = split(rows, across).into_iter().map(|rows| rows[0]).collect_vec();
+    let others = axes::except(&[across, &[Axis::K]].concat());
+    if columns.len() > MOST_COLUMNS || filters.iter().any(|rows| split(rows, &others).len() > 1) {
+        return None;
+    }
+    let cell = |rows: &[&Row], column: &Row| {
+        let here = select(rows, |row| axes::values(row, across) == axes::values(column, across));
+        let row = lowest(&here, choice::rate)?;
+        let mut text =
+            format::measured(row) + &prose::probes(row.asked.k.filter(|_| here.len() > 1));
+        if row.asked.bits_per_key.is_none() {
+            text += &format!(" in {} bits", number(row.built.bits_per_key));
+        }
+        text.extend(Outcome::of(row).is_fault().then(|| format!(" ({})", charge(row))));
+        Some(Cell::text(text))
+    };
+    let line = |rows: &Vec<&Row>| {
+        let name = Cell::text(study.filter(rows[0]) + &study.assuming(rows));
+        [name]
+            .into_iter()
+            .chain(columns.iter().map(|it| cell(rows, it).unwrap_or_default()))
+            .collect()
+    };
+    let heading = |row: &&Row| {
+        Some(axes::describe(row, across))
+            .filter(|it| !it.is_empty())
+            .unwrap_or("its one size".into())
+    };
+    let headings = ["Filter".into()].into_iter().chain(columns.iter().map(heading)).collect();
+    let caption = "Each filter's measured rate, at the best k tried, and the bits that it takes for each key.";
+    Some((caption.into(), Table::summary(headings, filters.iter().map(line))))
 }
