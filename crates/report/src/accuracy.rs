@@ -1,23 +1,23 @@
 //! The report on false-positive rates.
 
-use bloomlab_results::{Diagnosis, Row, Run, TOLERANCE, Verdict};
+use bloomlab_results::{Diagnosis, Row, Run, TOLERANCE};
 use itertools::Itertools;
 
-use crate::document::{Block, Cell, Span, led_by};
+use crate::document::{Block, Span, led_by};
 use crate::findings::{self, Finding, Outcome, Study};
 use crate::prose::sentence;
 use crate::sections::Cited;
-use crate::table::{self, Column};
-use crate::{Error, File, Theory, chart, draw, format, prose, sections};
+use crate::{Error, File, Theory, chart, columns, draw, format, prose, sections, table};
 
 /// The files of an accuracy report: `README.md`, `index.html`, and each chart as SVG and PNG.
 ///
 /// Any rows will do, including none. Long tables and crowded charts are cut, and say so.
-pub fn render(run: &Run, rows: &[Row], _theory: Theory) -> Result<Vec<File>, Error> {
+pub fn render(run: &Run, rows: &[Row], theory: Theory) -> Result<Vec<File>, Error> {
     let cells: Vec<&Row> = rows.iter().collect();
     let study = Study::new(run, &cells);
     let findings::Conclusions { answer, findings } = findings::conclude(&study);
-    let figures = draw::figures(chart::for_rows(&run.experiment, &cells), &sections::stamp(run))?;
+    let charts = chart::for_rows(&study, rows, findings.first().map(|first| first.row), theory);
+    let figures = draw::figures(charts, &sections::stamp(run))?;
     let cite = |Finding { claim, detail, advice, row, .. }: &Finding| Cited {
         claim: claim.clone(),
         support: [detail, advice, &Some(format!("Measured: {}", prose::evidence(row)))]
@@ -37,8 +37,17 @@ pub fn render(run: &Run, rows: &[Row], _theory: Theory) -> Result<Vec<File>, Err
     page.section("Cite this", sections::citation(run, &answer, evidence));
     page.section("Diagnoses", Block::list(diagnoses(&study)));
     page.section("More charts", figures);
-    let notable = |row: &Row| Outcome::of(row).is_fault();
-    page.section("Results", table::results(rows, &columns(), notable));
+    let about = |row: &Row| {
+        let (outcome, assuming) = (findings::in_words(row), study.assuming(&[row]));
+        (
+            format!("{} Result: {outcome}{assuming}.", prose::evidence(row)),
+            Outcome::of(row).is_fault(),
+        )
+    };
+    page.section(
+        "Results",
+        table::results(rows, &columns::for_rows(rows), about, sections::source(run)),
+    );
     page.section("Keys", Block::list(keys(rows)));
     sections::closing(&mut page, run, method(run, rows));
     page.blocks.push(Block::Paragraph(vec![
@@ -84,66 +93,6 @@ fn keys(rows: &[Row]) -> impl Iterator<Item = Vec<Span>> {
             format!("The filter is asked about {}.", prose::population(absent)),
         )
     }))
-}
-
-fn columns() -> Vec<Column<Row>> {
-    let (setting, outcome) = (Column::<Row>::setting, Column::<Row>::outcome);
-    vec![
-        setting("Label", |row| row.asked.label.as_ref().map(Cell::text)),
-        setting("Backend", |row| Some(Cell::text(&row.asked.backend))),
-        setting("Hash", |row| row.asked.hash.as_ref().map(Cell::text)),
-        setting("Keys", |row| Some(Cell::text(&row.asked.keys))),
-        setting("n", |row| Some(table::exact(row.asked.n))),
-        setting("Sized for", |row| row.asked.capacity.map(table::exact)),
-        setting("Deleted", |row| row.asked.delete.map(table::exact)),
-        setting("m", |row| Some(table::exact(row.built.m))),
-        setting("Bits per key", |row| Some(table::number(row.built.bits_per_key))),
-        setting("k", |row| row.built.k.map(|k| table::exact(k.into()))),
-        outcome("Measured", |row| Some(Cell::number(cited_rate(row), format::measured(row)))),
-        outcome("95% interval", |row| {
-            Some(Cell::number(row.judged.fpr_high, format::interval(row)))
-        }),
-        outcome("Theory", |row| Some(table::rate(row.theory.fpr))),
-        outcome("Measured / theory", |row| {
-            let text = format::multiple(row, row.theory.fpr)?;
-            Some(Cell::number(cited_rate(row) / row.theory.fpr, text))
-        }),
-        outcome("Verdict", |row| {
-            let scope = if row.judged.these_keys_only { " (these keys only)" } else { "" };
-            Some(judgement(row.judged.verdict.into(), scope))
-        }),
-        setting("Target", |row| row.asked.fpr.map(|p| Cell::number(p, format::round_rate(p)))),
-        outcome("Target met", |row| row.judged.target_met.map(|met| judgement(met.into(), ""))),
-        outcome("Members lost", |row| {
-            (row.counted.false_negatives > 0).then(|| table::rate(row.counted.fnr))
-        }),
-        outcome("Lost in theory", |row| row.theory.fnr.map(table::rate)),
-        outcome("Diagnosis", |row| row.diagnosed.cause.map(|cause| Cell::text(cause.to_string()))),
-        outcome("Textbook", |row| row.theory.textbook_fpr.map(table::rate)),
-        outcome("Trials", |row| Some(table::count(row.counted.trials))),
-        outcome("Queries", |row| Some(table::count(row.counted.queries))),
-        outcome("Estimate (fill only)", |row| fill_estimate(row).map(table::rate)),
-        outcome("Queries needed", |row| {
-            row.judged.queries_needed.map(|n| Cell::number(n, format::estimate(n)))
-        }),
-    ]
-}
-
-/// The rate estimated from the bits set, where hits were too few to settle the verdict.
-fn fill_estimate(row: &Row) -> Option<f64> {
-    // With more hits, the measurement says more than an estimate that is blind to the queries.
-    const FEW_HITS: u64 = 1000;
-    let is_open = row.judged.verdict == Verdict::Inconclusive;
-    row.judged.fill_fpr.filter(|&p| p > 0.0 && is_open && row.counted.false_positives < FEW_HITS)
-}
-
-/// The number that the table shows for a row's rate.
-fn cited_rate(row: &Row) -> f64 {
-    if format::is_upper_bound(row) { row.judged.fpr_high } else { row.counted.fpr }
-}
-
-fn judgement(name: &'static str, scope: &str) -> Cell {
-    Cell { class: Some(name), ..Cell::text(format!("{name}{scope}")) }
 }
 
 fn method(run: &Run, rows: &[Row]) -> Vec<Vec<Span>> {

@@ -30,8 +30,11 @@ const OTHER: &str = "What did other runs find?";
 pub fn render_index(entries: &[IndexEntry]) -> Result<Vec<File>, Error> {
     let lead = "Each report asks one question about filters and answers it by measuring. \
         A rate is the share of absent keys that a filter takes for present.";
-    let mut page =
-        Document { title: "bloomlab reports".into(), blocks: vec![Block::Lead(lead.into())] };
+    let mut page = Document {
+        title: "bloomlab reports".into(),
+        has_index: false,
+        blocks: vec![Block::Lead(lead.into())],
+    };
     for heading in [FILTER, HASH, SYSTEMS, CHANGE, SPEED, FORMULAS, OTHER] {
         page.section(
             heading,

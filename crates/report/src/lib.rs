@@ -25,6 +25,7 @@
 mod accuracy;
 mod axes;
 mod chart;
+mod columns;
 mod command;
 mod document;
 mod draw;
@@ -33,6 +34,7 @@ pub mod format;
 mod group;
 mod index;
 mod prose;
+mod rates;
 mod sections;
 mod speed;
 mod table;
@@ -72,7 +74,4 @@ pub enum Error {
     /// The drawing library failed.
     #[error("could not draw a chart: {0}")]
     Draw(String),
-    /// The image encoder failed.
-    #[error("could not encode a chart as PNG: {0}")]
-    Png(#[from] png::EncodingError),
 }

@@ -1,6 +1,6 @@
 //! The parts that accuracy and speed reports have in common.
 
-use bloomlab_results::{Machine, Run, RunKind, group_by};
+use bloomlab_results::{Machine, Origin, Run, RunKind, group_by};
 
 use crate::command;
 use crate::document::{Block, Document, Span, Tone, led_by};
@@ -54,7 +54,7 @@ pub fn opening(
     mut figures: Vec<Block>,
     findings: &[Cited],
 ) -> (Document, Vec<Block>) {
-    let mut page = Document { title: title(run), blocks: Vec::new() };
+    let mut page = Document { title: title(run), has_index: has_index(run), blocks: Vec::new() };
     if !run.experiment.question.trim().is_empty() {
         page.blocks.push(Block::Lead(run.experiment.question.clone()));
     }
@@ -72,6 +72,17 @@ pub fn opening(
     (page, figures)
 }
 
+/// A sweep writes the index above its reports. A run from flags goes to a folder by itself.
+fn has_index(run: &Run) -> bool {
+    run.origin != Origin::Flags
+}
+
+/// The last words of a citation.
+pub fn source(run: &Run) -> String {
+    let (version, seed) = (&run.program_version, run.experiment.seed);
+    format!("Source: “{}”, bloomlab {version}, seed {seed}, {}", title(run), digest(run))
+}
+
 /// The results by their digest, with any warning that must travel with them.
 fn digest(run: &Run) -> String {
     let warnings: String = warnings(run).iter().map(|(label, _)| format!(" {label}.")).collect();
@@ -82,15 +93,11 @@ fn digest(run: &Run) -> String {
 /// The answer with its source and the first finding's evidence, ready to paste.
 pub fn citation(run: &Run, answer: &str, evidence: Option<String>) -> [Block; 2] {
     let text = format!(
-        "{answer}{} Source: “{}”, bloomlab {}, seed {}, {}",
+        "{answer}{} {}",
         evidence.map(|evidence| format!(" Measured: {evidence}")).unwrap_or_default(),
-        title(run),
-        run.program_version,
-        run.experiment.seed,
-        digest(run),
+        source(run),
     );
-    let rows =
-        "To cite one row, give its rate, its interval, what it assumes, its link and that digest.";
+    let rows = "To cite one row, click its number in the table of index.html.";
     [Block::Callout(Tone::Citation, vec![Span::Text(text)]), Block::text(rows)]
 }
 

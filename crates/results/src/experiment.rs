@@ -57,24 +57,28 @@ pub enum Analysis {
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum ChartKind {
-    /// The rate and theory against `x`, over a panel of measured/theory.
+    /// The rate, theory and any target against `x`; without targets, over a strip of measured/theory.
     #[default]
     Rate,
-    /// As `rate`, for the best k at each `x` only, with that k marked.
+    /// As `rate`, for the best k at each `x` only, over a strip of that k.
     BestK,
-    /// Measured/theory as colour, `x` across and `series` down.
+    /// Measured/target, or else measured/theory, as colour, `x` across and `series` down.
     HeatMap,
     /// The share of members lost, and its theory, against `x`.
     FalseNegatives,
     /// Measured/target against `x`.
     Target,
+    /// The rate against the memory as built, beside the bound for any filter.
+    TradeOff,
+    /// The rate against the load, over a strip of the memory for each key.
+    Growth,
 }
 
 /// A chart that an experiment asks for. What is left out is inferred.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ChartSpec {
-    /// Its heading.
+    /// Its heading, in place of the claim that its rows make.
     pub title: Option<String>,
     /// What it shows.
     pub kind: ChartKind,

@@ -1,59 +1,61 @@
 //! Charts of rows against an axis of names. The names run down the page, where they have room.
 
-use bloomlab_results::{Axis, ChartSpec, Row};
+use bloomlab_results::{Axis, ChartKind, Row};
+use itertools::Itertools;
 
-use super::arrange::shared_settings;
-use super::measure::{Measure, subject};
-use super::style::Style;
-use super::{Body, Case, Chart, Forest, Gallery, MAX_LINES, even_chunks};
-use crate::axes::{self, split};
-use crate::findings::is_broken;
-use crate::format;
+use super::formula::Trace;
+use super::measure::{Measure, Series};
+use super::model::{Case, Forest};
+use super::style::{ALARM, CALM, MUTED, Style, WARNING};
+use crate::findings::{self, Outcome};
+use crate::{axes, format, rates};
 
-/// Adds the charts for `spec`, with one line for each row, in groups by `x`.
-pub fn add(gallery: &mut Gallery, spec: &ChartSpec, x: Axis, rows: &[&Row]) {
-    let measures = Measure::of(spec.kind);
-    let mut naming = vec![x, Axis::Backend];
-    naming.dedup();
-    for page in even_chunks(&split(rows, &[x]).concat(), MAX_LINES) {
-        gallery.add(|| {
-            let details = axes::telling(page, &axes::except(&naming));
-            let case = |row: &&Row| Case {
-                name: naming
-                    .iter()
-                    .filter_map(|&axis| axes::short(row, axis))
-                    .collect::<Vec<_>>()
-                    .join(": "),
-                detail: axes::describe(row, &details),
-                plots: measures
-                    .iter()
-                    .map(|measure| measure.plot(&[(0.0, row)], Style::numbered(0), false))
-                    .collect(),
-                summary: summary(measures[0], row),
-            };
-            Chart {
-                title: spec.title.clone().unwrap_or_else(|| subject(spec.kind).into()),
-                subtitle: shared_settings(page, &[&naming[..], &details].concat()),
-                body: Body::Forest(Forest {
-                    scales: measures.iter().map(|measure| measure.scale()).collect(),
-                    cases: page.iter().map(case).collect(),
-                    point_meaning: measures[0].point_meaning(),
-                }),
-            }
+/// One chart with a line for each of `rows`, which are among those of `table`.
+pub fn chart(kind: ChartKind, naming: &[Axis], rows: &[&Row], table: &[Row]) -> Forest {
+    let main = Measure::of(kind, rows)[0];
+    // Among filters for the same keys, memory is the other half of the choice.
+    let with_memory = matches!(kind, ChartKind::TradeOff | ChartKind::Growth)
+        || (main == Measure::Rate && !axes::varies(Axis::N, rows) && rows.len() > 1 && {
+            let first = rows[0].built.m as f64;
+            rows.iter().any(|row| (row.built.m as f64 / first).ln().abs() > 0.01)
         });
+    let measures = with_memory.then_some(Measure::Memory).into_iter().chain([main]).collect_vec();
+
+    let telling = axes::telling(rows, &axes::except(&[]));
+    let details = telling.into_iter().filter(|axis| !naming.contains(axis)).collect_vec();
+    let value = |row: &Row| if main == Measure::Lost { row.counted.fnr } else { rates::cited(row) };
+    let show = rates::style(rows.iter().map(|row| value(row)));
+    let case = |row: &&Row| {
+        let outcome = Outcome::of(row);
+        let (rate, remark, colour) = match outcome {
+            Outcome::Lost if main == Measure::Lost => (show(value(row)), "lost", ALARM),
+            _ if main == Measure::Lost => (String::new(), "none lost", CALM),
+            Outcome::Fine if value(row) == 0.0 => (show(0.0), "exact", CALM),
+            _ => (rates::measured(row, show), findings::in_words(row), colour(outcome)),
+        };
+        let memory = with_memory.then(|| format::memory(row));
+        let (trace, style) = (Trace::default(), Style::dot(colour));
+        let series = Series { rows: &[row], table, x: |_| 0.0, trace, style };
+        Case {
+            name: naming.iter().filter_map(|&axis| axes::short(row, axis)).join(": "),
+            detail: axes::describe(row, &details),
+            plots: measures.iter().map(|measure| measure.plot(&series)).collect(),
+            figures: memory.into_iter().chain([rate]).join(", "),
+            remark: (remark.into(), colour),
+        }
+    };
+    Forest {
+        scales: measures.iter().map(|measure| measure.scale()).collect(),
+        cases: rows.iter().map(case).collect(),
+        point_meaning: main.point_meaning(),
     }
 }
 
-fn summary(measure: Measure, row: &Row) -> (String, String) {
-    let lost = format!("{} lost", format::rate(row.counted.fnr));
-    match (measure, row.judged.target_met) {
-        (Measure::Lost, _) if is_broken(row) => (lost, String::new()),
-        (Measure::Lost, _) => ("none lost".into(), String::new()),
-        _ if is_broken(row) => (format::measured(row), format!("broken: {lost}")),
-        (Measure::OverTarget, Some(met)) => (format::measured(row), format!("target met: {}", met)),
-        _ if row.theory.model == "exact-set" && row.counted.false_positives == 0 => {
-            ("0 (exact set)".into(), row.judged.verdict.to_string())
-        }
-        _ => (format::measured(row), row.judged.verdict.to_string()),
+fn colour(outcome: Outcome) -> u32 {
+    match outcome {
+        Outcome::Fine => CALM,
+        Outcome::Open => MUTED,
+        Outcome::Patterned => WARNING,
+        _ => ALARM,
     }
 }

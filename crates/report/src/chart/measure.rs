@@ -1,54 +1,79 @@
 //! What each kind of chart takes from a row.
 
-use bloomlab_results::{ChartKind, Row, TOLERANCE, TargetMet};
+use bloomlab_results::{ChartKind, Row, TOLERANCE};
 
-use super::style::{NEUTRAL, Style};
-use super::{Curve, Mark, Plot, Point, Scale, Spacing, Stroke, Unit};
-use crate::findings::{is_broken, is_undecided, rule_of_thumb_k};
+use super::formula::Trace;
+use super::model::{Curve, Plot, Point, Scale, Spacing, Stroke, Unit, number};
+use super::style::{MUTED, Style};
+use crate::findings::{Outcome, rule_of_thumb_k};
 use crate::format::is_upper_bound;
 
-/// A bound this far above its reference says nothing, and would squeeze the rest of the plot.
+/// A bound this far above theory says nothing, and would squeeze the rest of the plot.
 const USELESS_BOUND: f64 = 10.0;
 
 /// A quantity on a value axis.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Measure {
     Rate,
+    /// The rate with theory as its only line.
+    BareRate,
     OverTheory,
     OverTarget,
     Lost,
     BestK,
+    BitsPerKey,
+    Memory,
 }
 
 /// A line to draw with a measure: its meaning, its pattern and its value at a row.
 type Formula = (&'static str, Stroke, fn(&Row) -> Option<f64>);
 
 const THEORY: Formula = ("theory", Stroke::Solid, |row| Some(row.theory.fpr));
-const TEXTBOOK: Formula = ("textbook formula", Stroke::Dashed, |row| row.theory.textbook_fpr);
+const TEXTBOOK: Formula = ("textbook formula", Stroke::Dashed, |row| {
+    // A blocked layout is not meant to follow the textbook.
+    row.theory.textbook_fpr.filter(|_| row.theory.model == "exact")
+});
 const NARROW_HASH: Formula =
     ("theory with hash collisions", Stroke::Dashed, |row| row.theory.narrow_hash_fpr);
 const TARGET: Formula = ("target", Stroke::Dotted, |row| row.asked.fpr);
 const LOST: Formula = ("theory", Stroke::Solid, |row| row.theory.fnr);
+const SIZE: Formula = ("theory", Stroke::Solid, |row| Some(row.built.bits_per_key));
 const RULE_OF_THUMB: Formula = ("(m/n)·ln 2", Stroke::Dotted, |row| Some(rule_of_thumb_k(row)));
+
+/// The rows of one series, and what it takes to draw them.
+pub struct Series<'a> {
+    pub rows: &'a [&'a Row],
+    /// Every row of the report, for their numbers.
+    pub table: &'a [Row],
+    pub x: fn(&Row) -> f64,
+    pub trace: Trace,
+    pub style: Style,
+}
 
 impl Measure {
     /// The plots of a kind of chart, the main one first.
-    pub fn of(kind: ChartKind) -> &'static [Self] {
+    pub fn of(kind: ChartKind, rows: &[&Row]) -> Vec<Self> {
         match kind {
-            ChartKind::Rate | ChartKind::HeatMap => &[Self::Rate, Self::OverTheory],
-            ChartKind::BestK => &[Self::Rate, Self::BestK, Self::OverTheory],
-            ChartKind::FalseNegatives => &[Self::Lost],
-            ChartKind::Target => &[Self::OverTarget],
+            ChartKind::Rate if has_targets(rows) => vec![Self::Rate],
+            ChartKind::Rate | ChartKind::HeatMap => vec![Self::Rate, Self::OverTheory],
+            ChartKind::BestK => vec![Self::BareRate, Self::BestK],
+            ChartKind::FalseNegatives => vec![Self::Lost],
+            ChartKind::Target => vec![Self::OverTarget],
+            ChartKind::TradeOff => vec![Self::BareRate],
+            ChartKind::Growth => vec![Self::Rate, Self::BitsPerKey],
         }
     }
 
     pub fn scale(self) -> Scale {
+        use Spacing::*;
         match self {
-            Self::Rate => Scale::new("False-positive rate", Spacing::Log, Unit::Rate),
-            Self::OverTheory => Scale::new("Measured / theory", Spacing::Ratio, Unit::Times),
-            Self::OverTarget => Scale::new("Measured / target", Spacing::Ratio, Unit::Times),
-            Self::Lost => Scale::new("Members lost", Spacing::FromZero, Unit::Rate),
-            Self::BestK => Scale::new("Best k", Spacing::FromZero, Unit::Count),
+            Self::Rate | Self::BareRate => Scale::new("False-positive rate", Log, Unit::Rate),
+            Self::OverTheory => Scale::new("Measured rate / theory", Ratio, Unit::Times),
+            Self::OverTarget => Scale::new("Measured rate / target", Ratio, Unit::Times),
+            Self::Lost => Scale::new("Members lost", FromZero, Unit::Rate),
+            Self::BestK => Scale::new("Best k", FromZero, Unit::Count),
+            Self::BitsPerKey => Scale::new("Bits for each key offered", Log, Unit::Number),
+            Self::Memory => Scale::new("Memory", FromZero, Unit::Bytes),
         }
     }
 
@@ -56,44 +81,31 @@ impl Measure {
         if self == Self::Lost { "measured" } else { "measured, with 95% interval" }
     }
 
-    /// The points and formulas of one series, whose rows come with their place on the other axis.
-    pub fn plot(self, series: &[(f64, &Row)], style: Style, with_textbook: bool) -> Plot {
-        let departs = |formula: &Formula| {
-            let apart = |row: &Row| {
-                formula.2(row).is_some_and(|p| (p / row.theory.fpr).ln().abs() > TOLERANCE)
-            };
-            series.iter().any(|(_, row)| apart(row))
+    pub fn plot(self, series: &Series) -> Plot {
+        let departs = |(.., value): &Formula| {
+            let gap = |row: &&Row| value(row).map(|p| (p / row.theory.fpr).ln().abs());
+            series.rows.iter().filter_map(gap).any(|gap| gap > TOLERANCE)
         };
-        // A blocked layout is not meant to follow the textbook, so the gap is no news as a ratio.
-        let textbook = with_textbook
-            && (self == Self::Rate || series.iter().all(|(_, row)| row.theory.model == "exact"));
         // Both are dashed, and the hash's floor is the one that explains the points.
-        let second =
-            [Some(NARROW_HASH), textbook.then_some(TEXTBOOK)].into_iter().flatten().find(departs);
+        let second = [NARROW_HASH, TEXTBOOK].into_iter().find(departs);
         let formulas = match self {
             Self::Rate => vec![Some(THEORY), second, Some(TARGET)],
+            Self::BareRate | Self::OverTarget => vec![Some(THEORY)],
             Self::OverTheory => vec![second],
-            Self::OverTarget => vec![Some(THEORY)],
             Self::Lost => vec![Some(LOST)],
             Self::BestK => vec![Some(RULE_OF_THUMB)],
+            Self::BitsPerKey => vec![Some(SIZE)],
+            Self::Memory => Vec::new(),
         };
-        let curve = |(meaning, stroke, value): Formula| Curve {
-            meaning,
-            stroke,
-            colour: if stroke == Stroke::Dotted { NEUTRAL } else { style.colour },
-            points: series
-                .iter()
-                .filter_map(|&(x, row)| Some((x, value(row)? / self.reference(row))))
-                .collect(),
+        let curve = |(meaning, stroke, value): Formula| {
+            let y = |row: &Row| Some(value(row)? / self.reference(row));
+            let colour = if stroke == Stroke::Dotted { MUTED } else { series.style.colour };
+            Curve { meaning, stroke, colour, points: series.trace.line(series.rows, series.x, y) }
         };
+        let has_points = |curve: &Curve| curve.heights().next().is_some();
         Plot {
-            curves: formulas
-                .into_iter()
-                .flatten()
-                .map(curve)
-                .filter(|curve| !curve.points.is_empty())
-                .collect(),
-            points: series.iter().filter_map(|&(x, row)| self.point(x, row, style)).collect(),
+            curves: formulas.into_iter().flatten().map(curve).filter(has_points).collect(),
+            points: series.rows.iter().filter_map(|row| self.point(row, series)).collect(),
         }
     }
 
@@ -106,32 +118,27 @@ impl Measure {
         }
     }
 
-    fn point(self, x: f64, row: &Row, style: Style) -> Option<Point> {
-        let undecided = match self {
-            Self::Lost => return Some(Point::new(x, row.counted.fnr, style)),
-            Self::BestK => return row.built.k.map(|k| Point::new(x, k.into(), style)),
-            Self::OverTarget => row.judged.target_met == Some(TargetMet::Unknown),
-            Self::Rate | Self::OverTheory => is_undecided(row),
-        };
+    fn point(self, row: &Row, series: &Series) -> Option<Point> {
+        let at = |y| Point::new((series.x)(row), y, series.style, number(series.table, row));
+        match self {
+            Self::Lost => return Some(at(row.counted.fnr)),
+            Self::BestK => return row.built.k.map(|k| at(k.into())),
+            Self::BitsPerKey => return Some(at(row.built.bits_per_key)),
+            Self::Memory => return Some(at(row.built.m as f64 / 8.0)),
+            Self::Rate | Self::BareRate | Self::OverTheory | Self::OverTarget => {}
+        }
         let [y, low, high] = [row.counted.fpr, row.judged.fpr_low, row.judged.fpr_high]
             .map(|p| p / self.reference(row));
-        let point = Point { broken: is_broken(row), ..Point::new(x, y, style) };
+        let point = Point { outcome: Outcome::of(row), ..at(y) };
         if is_upper_bound(row) {
             let useful = self != Self::OverTheory || high < USELESS_BOUND;
-            return useful.then_some(Point { y: high, mark: Mark::UpperBound, ..point });
+            return useful.then_some(Point { y: high, is_upper_bound: true, ..point });
         }
-        let mark = if undecided { Mark::Inconclusive } else { Mark::Measured };
-        Some(Point { interval: Some((low, high)), mark, ..point })
+        Some(Point { interval: Some((low, high)), ..point })
     }
 }
 
-/// What a kind of chart shows, to start a title with.
-pub fn subject(kind: ChartKind) -> &'static str {
-    match kind {
-        ChartKind::Rate => "False-positive rate",
-        ChartKind::BestK => "False-positive rate at the best k",
-        ChartKind::HeatMap => "Measured rate over theory",
-        ChartKind::FalseNegatives => "Members lost (false negatives)",
-        ChartKind::Target => "Measured rate over target",
-    }
+/// Whether every row was asked for a rate.
+pub fn has_targets(rows: &[&Row]) -> bool {
+    rows.iter().all(|row| row.asked.fpr.is_some())
 }

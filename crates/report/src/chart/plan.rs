@@ -1,109 +1,173 @@
-//! Which charts a report gets, where its experiment does not say.
+//! Which charts a report gets, and which rows go into each.
 
-use bloomlab_results::{Analysis, Axis, ChartKind, ChartSpec, Experiment, Row};
+use std::cmp::Reverse;
 
-use super::{Gallery, forest, heat_map, lines};
+use bloomlab_results::{Axis, ChartKind, ChartSpec, Row};
+use itertools::Itertools;
+
+use super::arrange::{Arrangement, in_runs, shared_settings};
+use super::claim::{self, harm, worst};
+use super::heat_map::MAX_COLUMNS;
+use super::lines::Horizontal;
+use super::model::*;
+use super::style::MAX_SERIES;
+use super::{forest, heat_map, lines};
 use crate::axes::{self, split};
-use crate::findings::{best_k_by_theory, is_broken};
-use crate::group::{distinct, select};
+use crate::findings::{Outcome, Study, best_k_by_theory};
+use crate::group::select;
+use crate::{Theory, prose};
 
-/// The charts that the experiment asks for, or else those that suit its rows.
-pub fn for_rows(experiment: &Experiment, rows: &[&Row]) -> Gallery {
-    let mut gallery = Gallery::default();
-    let specs = match experiment.charts.as_slice() {
-        [] => inferred(experiment, rows),
-        specs => specs.to_vec(),
-    };
-    let with_bound = experiment.analysis.contains(&Analysis::Layouts);
-    for spec in &specs {
-        let mut rows = select(rows, |row| {
-            (spec.label.is_none() || row.asked.label == spec.label)
-                && (spec.kind != ChartKind::Target || row.asked.fpr.is_some())
-        });
-        if spec.kind == ChartKind::BestK {
-            let sweeps = split(&rows, &axes::except(&[Axis::K]));
-            rows = sweeps.iter().filter_map(|sweep| best_k_by_theory(sweep)).collect();
-        }
-        match spec.x.unwrap_or_else(|| horizontal_axis(spec, &rows)) {
-            x if spec.kind == ChartKind::HeatMap => heat_map::add(&mut gallery, spec, x, &rows),
-            x => match lines::Horizontal::of(x, &rows) {
-                Some(x) => lines::add(&mut gallery, spec, x, with_bound, &rows),
-                None => forest::add(&mut gallery, spec, axes::behind(x), &rows),
-            },
-        }
-    }
-    gallery
-}
-
-fn inferred(experiment: &Experiment, rows: &[&Row]) -> Vec<ChartSpec> {
-    use ChartKind::*;
-    let spec = |kind, x, panels| ChartSpec { kind, x, panels, ..ChartSpec::default() };
-    let mut specs = Vec::new();
-    for analysis in &experiment.analysis {
-        specs.extend(match analysis {
-            Analysis::BestK => vec![spec(BestK, None, None), spec(Rate, Some(Axis::K), None)],
-            Analysis::Hashes => vec![spec(HeatMap, None, None)],
-            Analysis::Layouts => vec![spec(Rate, Some(Axis::BitsPerKey), None)],
-            Analysis::Promises => vec![spec(Target, None, Some(Axis::Backend))],
-            _ => Vec::new(),
-        });
-    }
+/// The charts that the experiment asks for, or else the one or two that suit its rows. Of
+/// several that are alike, the one with the `lead` row comes first.
+pub fn for_rows(study: &Study, table: &[Row], lead: Option<&Row>, theory: Theory) -> Gallery {
+    let mut planner =
+        Planner { study, table, lead, theory, gallery: Gallery::default(), pages: MAX_CHARTS };
+    let mut specs = study.run.experiment.charts.clone();
     if specs.is_empty() {
-        let is_table = swept_axis(rows, |_| true).is_none()
-            && [Axis::Hash, Axis::Keys]
-                .iter()
-                .all(|&axis| !axes::follows(axis, &[Axis::Backend], rows));
-        specs = per_sweep(spec(if is_table { HeatMap } else { Rate }, None, None), rows);
-        if rows.iter().any(|row| row.asked.fpr.is_some() && row.asked.capacity.is_none()) {
-            specs.push(spec(Target, None, None));
-        }
+        (specs, planner.pages) = (inferred(&study.rows), 1);
     }
-    if rows.iter().any(|row| is_broken(row) || row.asked.delete.is_some()) {
-        specs.insert(0, spec(FalseNegatives, None, None));
-    }
-    specs
+    specs.iter().for_each(|spec| planner.add(spec));
+    planner.gallery
 }
 
-/// One chart for each label if the labelled grids sweep different axes, or else one for all.
-fn per_sweep(spec: ChartSpec, rows: &[&Row]) -> Vec<ChartSpec> {
-    let grids = split(rows, &[Axis::Label]);
-    let axes = distinct(grids.iter().map(|grid| swept_axis(grid, |_| true)));
-    if axes.len() < 2
-        || axes.contains(&None)
-        || grids.len() > Gallery::MAX_CHARTS
-        || rows.iter().any(|row| row.asked.label.is_none())
-    {
-        return vec![spec];
+struct Planner<'a> {
+    study: &'a Study<'a>,
+    table: &'a [Row],
+    lead: Option<&'a Row>,
+    theory: Theory<'a>,
+    gallery: Gallery,
+    /// The most charts that one spec may take.
+    pages: usize,
+}
+
+impl Planner<'_> {
+    fn add(&mut self, spec: &ChartSpec) {
+        let (kind, study, table, theory) = (spec.kind, self.study, self.table, self.theory);
+        let mut rows = select(&study.rows, |row| {
+            (spec.label.is_none() || row.asked.label == spec.label)
+                && (kind != ChartKind::Target || row.asked.fpr.is_some())
+        });
+        if kind == ChartKind::BestK {
+            let sweeps = split(&rows, &axes::except(&[Axis::K]));
+            rows = sweeps.iter().filter_map(|rows| best_k_by_theory(rows)).collect();
+        }
+        let x = spec.x.unwrap_or_else(|| horizontal_axis(spec, &rows));
+
+        if kind == ChartKind::HeatMap {
+            let across = axes::behind(x);
+            let arrangement = Arrangement::new(spec, &[across], &rows, MAX_LINES);
+            let pages = arrangement.pages(&rows, 1);
+            let pages = pages.iter().flat_map(|page| in_runs(page, &[across], MAX_COLUMNS));
+            self.draw(spec, pages.collect(), "", |page| {
+                Body::HeatMap(heat_map::chart(across, &arrangement.series, page, table))
+            });
+        } else if let Some(mut x) = Horizontal::of(x) {
+            x.settings.extend((kind == ChartKind::BestK).then_some(Axis::K));
+            let (rows, unplaced): (Vec<_>, Vec<_>) = rows.into_iter().partition(|row| {
+                let is_exact = kind != ChartKind::FalseNegatives && row.theory.model == "exact-set";
+                (x.position)(row).is_finite() && !is_exact
+            });
+            if !unplaced.is_empty() {
+                let backends = prose::backends(&unplaced);
+                self.gallery
+                    .notes
+                    .push(format!("Some rows of {backends} have no place on the axes."));
+            }
+            if split(&rows, &axes::except(&x.settings)).iter().any(|line| line.len() > MAX_POINTS) {
+                self.gallery.notes.push("Long series are drawn from an even sample.".into());
+            }
+            let arrangement = Arrangement::new(spec, &x.settings, &rows, MAX_SERIES);
+            self.draw(spec, arrangement.pages(&rows, MAX_PANELS), "", |page| {
+                Body::Lines(lines::chart(kind, &x, &arrangement, page, table, theory))
+            });
+        } else {
+            let naming = [x, Axis::Backend].into_iter().dedup().collect_vec();
+            let groups = split(&split(&rows, &[x]).concat(), &naming);
+            let (rows, scope) = match rows.len() > MAX_LINES {
+                true => (
+                    groups.iter().filter_map(|rows| worst(study, rows)).collect(),
+                    "the worst of each",
+                ),
+                false => (groups.concat(), ""),
+            };
+            let pages = even_chunks(&rows, MAX_LINES).map(<[_]>::to_vec).collect();
+            self.draw(spec, pages, scope, |page| {
+                Body::Forest(forest::chart(kind, &naming, page, table))
+            });
+        }
     }
-    grids
-        .iter()
-        .map(|grid| ChartSpec { label: grid[0].asked.label.clone(), ..spec.clone() })
-        .collect()
+
+    /// Adds a chart for each page that there is room for, the most alarming first.
+    fn draw(
+        &mut self,
+        spec: &ChartSpec,
+        mut pages: Vec<Vec<&Row>>,
+        scope: &str,
+        body: impl Fn(&[&Row]) -> Body,
+    ) {
+        let leads = |page: &[&Row]| self.lead.is_some_and(|lead| page.contains(&lead));
+        pages.sort_by_cached_key(|page| {
+            Reverse((leads(page), page.iter().map(|row| harm(self.study, row)).max()))
+        });
+        let room = self.pages.min(MAX_CHARTS - self.gallery.charts.len());
+        if pages.len() > room {
+            let more = prose::counted(pages.drain(room..).map(|page| page.len()).sum(), "row");
+            self.gallery.notes.push(format!("For length, the charts leave out {more}."));
+        }
+        for page in pages {
+            let claim = claim::of(self.study, spec.kind, &page, self.lead);
+            let parts = [spec.title.clone().unwrap_or_default(), claim];
+            let mut parts = parts
+                .into_iter()
+                .chain([shared_settings(self.study, &page), scope.into()])
+                .filter(|part| !part.is_empty());
+            let title = parts.next().unwrap_or_default();
+            self.gallery.charts.push(Chart {
+                title,
+                subtitle: parts.join(" · "),
+                body: body(&page),
+            });
+        }
+    }
+}
+
+fn inferred(rows: &[&Row]) -> Vec<ChartSpec> {
+    let is_table = rows.len() > MAX_LINES && swept_axis(rows, |_| true).is_none();
+    let lost = rows.iter().any(|row| Outcome::of(row) == Outcome::Lost);
+    let kinds = lost.then_some(ChartKind::FalseNegatives).into_iter();
+    let kinds = kinds.chain([if is_table { ChartKind::HeatMap } else { ChartKind::Rate }]);
+    kinds.map(|kind| ChartSpec { kind, ..ChartSpec::default() }).collect()
 }
 
 fn horizontal_axis(spec: &ChartSpec, rows: &[&Row]) -> Axis {
     let free = |axis: Axis| ![spec.series, spec.panels].contains(&Some(axis));
     match spec.kind {
         ChartKind::HeatMap => {
-            [Axis::Keys, Axis::Hash, Axis::Backend].into_iter().find(|&axis| free(axis))
+            let fits = |axis: &Axis| free(*axis) && split(rows, &[*axis]).len() <= MAX_COLUMNS;
+            let telling = axes::telling(rows, &axes::except(&[])).into_iter().filter(fits);
+            // Filters read best down the page.
+            let is_filter = |axis| [Axis::Backend, Axis::Hash].contains(&axis);
+            telling.max_by_key(|&axis| (!is_filter(axis), split(rows, &[axis]).len()))
         }
         ChartKind::BestK => {
             swept_axis(rows, |axis| axis != Axis::K && free(axis)).or(Some(Axis::BitsPerKey))
         }
+        ChartKind::TradeOff => Some(Axis::BitsPerKey),
+        ChartKind::Growth => Some(Axis::Load),
         _ => swept_axis(rows, free),
     }
-    .unwrap_or(Axis::Label)
+    .unwrap_or(if axes::varies(Axis::Label, rows) { Axis::Label } else { Axis::Backend })
 }
 
-/// The numeric axis that gives the longest lines, if they have two points or more on average.
+/// The numeric axis that gives the longest lines, if they have three points or more on average.
 fn swept_axis(rows: &[&Row], allowed: impl Fn(Axis) -> bool) -> Option<Axis> {
     let n = if rows.iter().all(|row| row.asked.capacity.is_some()) { Axis::Load } else { Axis::N };
     let lines = |axis| split(rows, &axes::except(&[axes::behind(axis)])).len();
-    [Axis::Delete, n, Axis::BitsPerKey, Axis::M, Axis::K, Axis::Fpr]
+    [Axis::Delete, Axis::DeleteAbsent, n, Axis::BitsPerKey, Axis::M, Axis::K, Axis::Fpr]
         .into_iter()
-        .filter(|&axis| allowed(axis) && axes::varies(axes::behind(axis), rows))
+        .filter(|&axis| allowed(axis))
         .map(|axis| (axis, lines(axis)))
-        .filter(|&(_, lines)| 2 * lines <= rows.len())
+        .filter(|&(_, lines)| 3 * lines <= rows.len())
         .min_by_key(|&(_, lines)| lines)
         .map(|(axis, _)| axis)
 }

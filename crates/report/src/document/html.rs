@@ -1,6 +1,8 @@
 //! A document as one HTML file that needs no other.
 
 use bloomlab_results::GENERATED_MARK;
+use html_escape::encode_double_quoted_attribute;
+use itertools::Itertools;
 
 use super::{Block, Cell, Document, Figure, Span, Table, Tone, url_segment};
 use crate::prose::one_line;
@@ -13,6 +15,7 @@ const MAX_ROWS: usize = 5000;
 
 pub fn write(document: &Document) -> String {
     let title = escape(&document.title);
+    let navigation = navigation(document);
     let body: String = document.blocks.iter().map(|part| block(part) + "\n").collect();
     format!(
         r#"<!DOCTYPE html>
@@ -27,9 +30,10 @@ pub fn write(document: &Document) -> String {
 </head>
 <body>
 <main>
+<nav>{navigation}</nav>
 <h1>{title}</h1>
 {body}</main>
-<script>
+<script type="module">
 {SCRIPT}</script>
 </body>
 </html>
@@ -39,7 +43,7 @@ pub fn write(document: &Document) -> String {
 
 fn block(block: &Block) -> String {
     match block {
-        Block::Heading(text) => format!("<h2>{}</h2>", escape(text)),
+        Block::Heading(text) => format!(r#"<h2 id="{}">{}</h2>"#, slug(text), anchor(text)),
         Block::Lead(text) => format!(r#"<p class="lead">{}</p>"#, escape(text)),
         Block::Paragraph(spans) => format!("<p>{}</p>", line(spans)),
         Block::Callout(tone, spans) => {
@@ -56,11 +60,7 @@ fn block(block: &Block) -> String {
             format!("<ul>\n{items}</ul>")
         }
         Block::Command(command) => format!("<pre><code>{}</code></pre>", escape(command)),
-        Block::Figure(Figure { stem, description, svg, .. }) => format!(
-            r#"<figure id="{stem}"><div role="img" aria-label="{}">{svg}</div>
-<figcaption><a href="{stem}.svg">SVG</a> · <a href="{stem}.png">PNG</a></figcaption></figure>"#,
-            escape(description)
-        ),
+        Block::Figure(chart) => figure(chart),
         Block::Table(content) => table(content),
     }
 }
@@ -86,24 +86,26 @@ fn line(spans: &[Span]) -> String {
 fn table(table: &Table) -> String {
     let (rows, note) = table.shown(MAX_ROWS);
     let mut html = note.map(|note| format!("<p>{note}</p>\n")).unwrap_or_default();
-    html += match table.is_results {
-        true => {
-            r#"<div class="scroll wide"><table id="results"><thead><tr><th class="number">Row</th>"#
-        }
-        false => r#"<div class="scroll"><table><thead><tr>"#,
+    html += &match &table.source {
+        Some(source) => format!(
+            r#"<div class="scroll wide"><table data-source="{}"><thead><tr><th data-key="row" class="number">Row</th>"#,
+            escape(source)
+        ),
+        None => r#"<div class="scroll"><table><thead><tr>"#.into(),
     };
     let numeric = table.numeric_columns();
     for (heading, &numeric) in table.headings.iter().zip(&numeric) {
         let class = if numeric { r#" class="number""# } else { "" };
-        html += &format!("<th{class}>{}</th>", escape(heading));
+        html += &format!(r#"<th data-key="{}"{class}>{}</th>"#, slug(heading), escape(heading));
     }
     html += "</tr></thead><tbody>\n";
     for (n, row) in rows {
-        html += &match table.is_results {
-            true => {
-                format!(r##"<tr id="row-{n}"><td data-n="{n}"><a href="#row-{n}">{n}</a></td>"##)
-            }
-            false => "<tr>".into(),
+        html += &match table.source {
+            Some(_) => format!(
+                r##"<tr id="row-{n}" data-cite="{}"><td data-n="{n}"><a href="#row-{n}">{n}</a></td>"##,
+                escape(&row.citation)
+            ),
+            None => "<tr>".into(),
         };
         html.extend(row.cells.iter().zip(numeric.iter().copied()).map(cell));
         html += "</tr>\n";
@@ -112,17 +114,51 @@ fn table(table: &Table) -> String {
 }
 
 fn cell((cell, numeric): (&Cell, bool)) -> String {
-    let number = cell.number.map(|x| format!(r#" data-n="{x:.5e}""#)).unwrap_or_default();
+    let number = cell.number.map(|x| format!(r#" data-n="{x:e}""#)).unwrap_or_default();
     // A dash among numbers lines up with them.
     let dash = (numeric && cell.number.is_none() && !cell.text.is_empty()).then_some("number");
     let class = cell.class.or(dash).map(|class| format!(r#" class="{class}""#)).unwrap_or_default();
     format!("<td{number}{class}>{}</td>", escape(&cell.text))
 }
 
+/// The chart twice, for the style sheet to choose by the width of the screen.
+fn figure(Figure { stem, description, svg, narrow_svg, .. }: &Figure) -> String {
+    let view = |class, svg: &str| {
+        // A chart's own file links to this page by name. Users' text in it holds no "<".
+        let svg = svg.replace(r#"<a href="index.html#"#, r##"<a href="#"##);
+        format!(
+            r#"<div class="{class}" role="img" aria-label="{}">{svg}</div>"#,
+            escape(description)
+        )
+    };
+    format!(
+        r##"<figure id="{stem}">{}{}
+<figcaption><a href="#{stem}">Link</a> · <a href="{stem}.svg">SVG</a> · <a href="{stem}.png">PNG</a></figcaption></figure>"##,
+        view("slide", svg),
+        view("phone", narrow_svg)
+    )
+}
+
+/// Links to the index and to each section.
+fn navigation(document: &Document) -> String {
+    let index = document.has_index.then(|| r#"<a href="../index.html">← All reports</a>"#.into());
+    let sections = document.blocks.iter().filter_map(|block| match block {
+        Block::Heading(text) => Some(anchor(text)),
+        _ => None,
+    });
+    index.into_iter().chain(sections).join(" ")
+}
+
+fn anchor(heading: &str) -> String {
+    format!(r##"<a href="#{}">{}</a>"##, slug(heading), escape(heading))
+}
+
+/// A heading as a name for use in a URL.
+fn slug(heading: &str) -> String {
+    let words = heading.split(|c: char| !c.is_ascii_alphanumeric());
+    words.filter(|word| !word.is_empty()).join("-").to_lowercase()
+}
+
 fn escape(text: &str) -> String {
-    one_line(text)
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
+    encode_double_quoted_attribute(&one_line(text)).into()
 }

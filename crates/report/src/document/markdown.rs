@@ -1,6 +1,7 @@
 //! A document as Markdown, for a git host.
 
 use bloomlab_results::GENERATED_MARK;
+use html_escape::encode_text;
 
 use super::{Block, Document, Span, Table, url_segment};
 use crate::prose::one_line;
@@ -13,6 +14,7 @@ const MAX_UNFOLDED_ROWS: usize = 40;
 
 pub fn write(document: &Document) -> String {
     let mut parts = vec![format!("{GENERATED_MARK}\n# {}", escape(&document.title))];
+    parts.extend(document.has_index.then(|| "[All reports](../README.md)".into()));
     parts.extend(document.blocks.iter().map(block));
     parts.join("\n\n") + "\n"
 }
@@ -51,7 +53,7 @@ fn span(span: &Span) -> String {
         Span::Strong(text) => format!("**{}**", escape(text).trim()),
         Span::Code(code) => format!("`{code}`"),
         Span::FileLink(text, name) => format!("[{text}]({})", url_segment(name)),
-        Span::RowLink(n) => format!("[row {n}](index.html#row-{n})"),
+        Span::RowLink(n) => format!("[row {n}](#row-{n})"),
         Span::ReportLink { title, folder } => {
             format!("**[{}]({}/README.md)**", escape(title), url_segment(folder))
         }
@@ -60,7 +62,7 @@ fn span(span: &Span) -> String {
 
 fn table(table: &Table) -> String {
     let row = |first: String, cells: Vec<String>| {
-        let first = if table.is_results { format!("| {first} ") } else { String::new() };
+        let first = if table.source.is_some() { format!("| {first} ") } else { String::new() };
         format!("{first}| {} |", cells.join(" | "))
     };
     let rule = |numeric| if numeric { "--:" } else { "---" }.to_string();
@@ -71,7 +73,7 @@ fn table(table: &Table) -> String {
     let (rows, note) = table.shown(MAX_ROWS);
     for (number, shown) in &rows {
         lines.push(row(
-            number.to_string(),
+            format!(r#"<a id="row-{number}"></a>{number}"#),
             shown.cells.iter().map(|cell| escape(&cell.text)).collect(),
         ));
     }
@@ -84,11 +86,8 @@ fn table(table: &Table) -> String {
 
 fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
-    for c in one_line(text).chars() {
+    for c in encode_text(&one_line(text)).chars() {
         match c {
-            '<' => escaped += "&lt;",
-            '>' => escaped += "&gt;",
-            '&' => escaped += "&amp;",
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '~' | '$' => escaped.extend(['\\', c]),
             _ => escaped.push(c),
         }

@@ -5,12 +5,17 @@
 mod html;
 mod markdown;
 
+use itertools::Itertools;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
 use crate::File;
 use crate::format::exact_count;
 
 /// A page.
 pub struct Document {
     pub title: String,
+    /// Whether the folder above it has the index of reports.
+    pub has_index: bool,
     pub blocks: Vec<Block>,
 }
 
@@ -59,6 +64,8 @@ pub struct Figure {
     pub stem: String,
     pub description: String,
     pub svg: String,
+    /// The same chart laid out for a phone.
+    pub narrow_svg: String,
     pub png: Vec<u8>,
 }
 
@@ -66,15 +73,27 @@ pub struct Figure {
 pub struct Table {
     pub headings: Vec<String>,
     pub rows: Vec<TableRow>,
-    /// Whether this is the table of results, whose rows are numbered and can be sorted and filtered.
-    pub is_results: bool,
+    /// For the table of results, where they are from. Its rows are numbered, and can be sorted,
+    /// filtered and cited.
+    pub source: Option<String>,
 }
 
 /// A row of a table.
+#[derive(Default)]
 pub struct TableRow {
     pub cells: Vec<Cell>,
-    /// Whether to keep the row in preference to others when the table is cut.
-    pub notable: bool,
+    pub priority: Priority,
+    /// The row in words that can be quoted alone.
+    pub citation: String,
+}
+
+/// Which rows stay when a table is cut: the earlier kinds first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Priority {
+    Linked,
+    Failing,
+    #[default]
+    Ordinary,
 }
 
 /// A cell of a table.
@@ -98,7 +117,8 @@ impl Document {
     }
 
     /// `README.md`, `index.html` and the images of the figures.
-    pub fn into_files(self) -> Vec<File> {
+    pub fn into_files(mut self) -> Vec<File> {
+        self.keep_linked_rows();
         let file = |name: String, bytes: Vec<u8>| File { name, bytes };
         let mut files = vec![
             file("README.md".into(), markdown::write(&self).into()),
@@ -111,6 +131,21 @@ impl Document {
             }
         }
         files
+    }
+
+    fn keep_linked_rows(&mut self) {
+        let spans = self.blocks.iter().flat_map(|block| match block {
+            Block::Paragraph(spans) | Block::Callout(_, spans) => std::slice::from_ref(spans),
+            Block::List(items) => items,
+            _ => &[],
+        });
+        let number = |span: &Span| if let Span::RowLink(n) = span { Some(*n) } else { None };
+        let linked = spans.flatten().filter_map(number).collect_vec();
+        for block in &mut self.blocks {
+            if let Block::Table(Table { rows, source: Some(_), .. }) = block {
+                linked.iter().for_each(|n| rows[n - 1].priority = Priority::Linked);
+            }
+        }
     }
 }
 
@@ -152,8 +187,9 @@ impl Cell {
 impl Table {
     /// A small table that sums up.
     pub fn summary(headings: Vec<String>, rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
-        let rows = rows.into_iter().map(|cells| TableRow { cells, notable: false }).collect();
-        Self { headings, rows, is_results: false }
+        let rows =
+            rows.into_iter().map(|cells| TableRow { cells, ..TableRow::default() }).collect();
+        Self { headings, rows, source: None }
     }
 
     /// For each column, whether it holds numbers and so is aligned right.
@@ -169,9 +205,10 @@ impl Table {
         if rows.len() <= limit {
             return (rows, None);
         }
-        rows.sort_by_key(|(_, row)| !row.notable);
+        rows.sort_by_key(|(_, row)| row.priority);
         rows.truncate(limit);
-        let choice = if rows[0].1.notable { ", chosen with failures first" } else { "" };
+        let has_failures = rows.iter().any(|(_, row)| row.priority == Priority::Failing);
+        let choice = if has_failures { ", chosen with failures first" } else { "" };
         rows.sort_by_key(|&(number, _)| number);
         let (limit, all) = (exact_count(limit as u64), exact_count(self.rows.len() as u64));
         (rows, Some(format!("This table shows {limit} of {all} rows{choice}.")))
@@ -180,11 +217,6 @@ impl Table {
 
 /// A path segment as a relative URL.
 fn url_segment(name: &str) -> String {
-    let encode = |byte: u8| match byte {
-        b'-' | b'.' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' | b'_' => {
-            char::from(byte).to_string()
-        }
-        _ => format!("%{byte:02X}"),
-    };
-    name.bytes().map(encode).collect()
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+    utf8_percent_encode(name, ESCAPED).to_string()
 }

@@ -1,15 +1,16 @@
 //! An axis: its range, and the place of each value on it.
 
 use bloomlab_results::TOLERANCE;
+use itertools::Itertools;
 
-use crate::chart::{Mark, Plot, Scale, Spacing};
+use crate::chart::{Plot, Scale, Spacing, Stroke};
 use crate::group::extent;
 
 /// A ratio axis is close to linear within this distance of 1, and compressed beyond it.
 const RATIO_STRETCH: f64 = 0.15;
 
 /// A formula is followed only this far below the lowest point, or it would flatten the data.
-const FORMULA_REACH: f64 = 1e-3;
+const FORMULA_REACH: f64 = 0.05;
 
 /// A scale with a range, laid between two pixel coordinates.
 #[derive(Clone, Copy)]
@@ -55,13 +56,16 @@ impl Axis {
             values.extend(
                 point.interval.iter().flat_map(|&(low, high)| [low.max(point.y / 4.0), high]),
             );
-            if point.mark == Mark::UpperBound {
+            if point.is_upper_bound {
                 values.push(point.y / 1.5);
             }
         }
         let lowest = extent(values.iter().copied().filter(|&y| y > 0.0)).unwrap_or_default().0;
-        let formulas = plots.iter().flat_map(|plot| &plot.curves).flat_map(|curve| &curve.points);
-        values.extend(formulas.map(|&(_, y)| y).filter(|&y| y >= lowest * FORMULA_REACH));
+        for curve in plots.iter().flat_map(|plot| &plot.curves) {
+            // A target is always shown, however far off it is.
+            let is_level = curve.stroke == Stroke::Dotted && curve.heights().all_equal();
+            values.extend(curve.heights().filter(|&y| is_level || y >= lowest * FORMULA_REACH));
+        }
         Self::holding(scale, values)
     }
 

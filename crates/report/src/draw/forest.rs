@@ -1,93 +1,108 @@
 //! Lays out named cases down the page, each with its value drawn and written.
 
+use itertools::Itertools;
+
 use super::axis::Axis;
-use super::canvas::{BAND, Canvas, FRAME, Font, GRID, INK, MARGIN, MUTED, WIDTH};
+use super::canvas::Canvas;
+use super::font::Font;
 use super::marks::{self, Direction, RADIUS};
 use super::{legend, ticks};
-use crate::chart::style::Colour;
-use crate::chart::{Forest, Plot, Spacing};
+use crate::chart::style::{BAND, FRAME, GRID, INK, MUTED};
+use crate::chart::{Case, Forest, Plot, Spacing};
 
-const LINE_HEIGHT: f64 = 36.0;
-const GAP: f64 = 24.0;
-const MAIN: Font = Font::new(12.5, INK);
-const DETAIL: Font = Font::new(10.5, MUTED);
+const GAP: f64 = 22.0;
+const HEAD_HEIGHT: f64 = 28.0;
+const FOOT_HEIGHT: f64 = 24.0;
+/// On a phone, the room for a case's words, which stand above its marks.
+const WORDS_HEIGHT: f64 = 34.0;
+const MAIN: Font = Font::new(12.0, INK);
+const DETAIL: Font = Font::new(11.0, MUTED);
 
 pub fn lay_out(canvas: &mut Canvas, chart: &Forest) {
-    let plots: Vec<&Plot> = chart.cases.iter().flat_map(|case| &case.plots).collect();
+    let plots = chart.cases.iter().flat_map(|case| &case.plots).collect_vec();
     legend::key(canvas, chart.point_meaning, &chart.scales, &plots, Direction::Right);
-    let top = canvas.height + 36.0;
-    let bottom = top + LINE_HEIGHT * chart.cases.len() as f64;
-    let middle = |index: usize| top + LINE_HEIGHT * (index as f64 + 0.5);
+    let count = chart.cases.len() as f64;
+    let widest = |width: fn(&Case) -> f64| chart.cases.iter().map(width).fold(0.0, f64::max);
+    let names = widest(|case| MAIN.width(&case.name) + 8.0 + DETAIL.width(&case.detail)).min(400.0);
+    let figures = widest(|case| MAIN.width(&case.figures));
+    let remarks = widest(|case| DETAIL.width(&case.remark.0));
 
-    let names: Vec<_> = chart.cases.iter().map(|case| (&case.name, &case.detail)).collect();
-    let summaries: Vec<_> =
-        chart.cases.iter().map(|case| (&case.summary.0, &case.summary.1)).collect();
-    let (names_width, summaries_width) = (width(&names).min(330.0), width(&summaries).min(140.0));
-    let summaries_left = WIDTH - MARGIN - summaries_width;
-    for (texts, left, width) in
-        [(names, MARGIN, names_width), (summaries, summaries_left, summaries_width)]
-    {
-        for (index, (main, detail)) in texts.into_iter().enumerate() {
-            let lift = if detail.is_empty() { 0.0 } else { 7.0 };
-            canvas.text((left, middle(index) - lift), &MAIN.fit(main, width), MAIN);
-            canvas.text((left, middle(index) + 8.0), &DETAIL.fit(detail, width), DETAIL);
+    let (start, end) = (canvas.margin, canvas.width - canvas.margin);
+    let (words, marks, left, right) = match canvas.is_narrow {
+        true => (WORDS_HEIGHT, 22.0, start + GAP, end),
+        false => {
+            let height = ((canvas.room() - HEAD_HEIGHT - FOOT_HEIGHT) / count).min(36.0);
+            (0.0, height, start + names + GAP, end - figures - 8.0 - remarks)
         }
-    }
+    };
+    let top = canvas.height + HEAD_HEIGHT;
+    let bottom = top + (words + marks) * count;
+    let middle = |index: usize| top + (words + marks) * index as f64 + words + marks / 2.0;
 
-    let first_left = MARGIN + names_width + GAP;
-    let pitch = (summaries_left - first_left) / chart.scales.len() as f64;
+    let pitch = (right - left) / chart.scales.len() as f64;
     for (column, &scale) in chart.scales.iter().enumerate() {
-        let plots: Vec<&Plot> = chart.cases.iter().map(|case| &case.plots[column]).collect();
-        let left = first_left + pitch * column as f64;
+        let plots = chart.cases.iter().map(|case| &case.plots[column]).collect_vec();
+        let left = left + pitch * column as f64;
         let axis = Axis::for_plots(scale, &plots).between(left, left + pitch - GAP);
-        draw_frame(canvas, &axis, top, bottom);
+        canvas.text((left + (pitch - GAP) / 2.0, top - 12.0), scale.title, MAIN.centred());
+        canvas.line((left, bottom), (axis.ends.1, bottom), 1.0, FRAME);
+        for (x, label) in ticks::horizontal(&axis) {
+            canvas.text((x, bottom + 12.0), &label, ticks::FONT.centred());
+        }
         for (index, plot) in plots.iter().enumerate() {
-            let y = middle(index);
-            canvas.line((axis.ends.0, y), (axis.ends.1, y), 0.7, GRID);
-            for curve in &plot.curves {
-                for x in curve.points.iter().filter_map(|&(_, value)| axis.place_inside(value)) {
-                    canvas.stroke(vec![(x, y - 12.0), (x, y + 12.0)], curve.stroke, curve.colour);
-                }
-            }
-            for point in &plot.points {
-                // A bar has a meaning only on an axis that starts at zero.
-                if let (Spacing::FromZero, Some(zero), Some(end)) =
-                    (scale.spacing, axis.place(0.0), axis.place_inside(point.y))
-                    && end > zero
-                {
-                    canvas.rectangle((zero, y - 8.0), (end, y + 8.0), tint(point.style.colour));
-                }
-                marks::point(canvas, point, &axis, Direction::Right, y, RADIUS + 0.5);
-            }
+            draw_plot(canvas, plot, &axis, middle(index), marks / 2.0);
         }
     }
-    canvas.height = bottom + 26.0;
-}
 
-fn width(texts: &[(&String, &String)]) -> f64 {
-    texts
-        .iter()
-        .map(|(main, detail)| MAIN.width(main).max(DETAIL.width(detail)))
-        .fold(0.0, f64::max)
-}
-
-fn draw_frame(canvas: &mut Canvas, axis: &Axis, top: f64, bottom: f64) {
-    let (left, right) = axis.ends;
-    canvas.text(((left + right) / 2.0, top - 13.0), axis.scale.title, MAIN.bold().centred());
-    if let Some([low, _, high]) = axis.band() {
-        canvas.rectangle((low, top), (high, bottom), BAND);
+    for (index, case) in chart.cases.iter().enumerate() {
+        let y = middle(index);
+        let remark = Font { colour: case.remark.1, ..DETAIL };
+        if canvas.is_narrow {
+            let (first, second) = (y - 34.0, y - 19.0);
+            canvas.text((start, first), &MAIN.fit(&case.name, end - start - figures - 8.0), MAIN);
+            canvas.text((end, first), &case.figures, MAIN.right());
+            canvas.text((start, second), &DETAIL.fit(&case.detail, end - start - remarks), DETAIL);
+            canvas.text((end, second), &case.remark.0, remark.right());
+        } else {
+            let name = MAIN.fit(&case.name, names);
+            let used = MAIN.width(&name) + 8.0;
+            canvas.text((start, y), &name, MAIN);
+            canvas.text(
+                (start + used, y),
+                &DETAIL.fit(&case.detail, (names - used).max(0.0)),
+                DETAIL,
+            );
+            canvas.text((right + figures, y), &case.figures, MAIN.right());
+            canvas.text((end - remarks, y), &case.remark.0, remark);
+        }
     }
-    for (x, label) in ticks::horizontal(axis, &[]) {
+    canvas.height = bottom + FOOT_HEIGHT;
+}
+
+/// One case on one axis, within `reach` above and below `y`.
+fn draw_plot(canvas: &mut Canvas, plot: &Plot, axis: &Axis, y: f64, reach: f64) {
+    let (top, bottom) = (y - reach, y + reach);
+    for (x, _) in ticks::horizontal(axis) {
         canvas.line((x, top), (x, bottom), 0.7, GRID);
-        canvas.text((x, bottom + 13.0), &label, ticks::FONT.centred());
     }
-    if let Some([_, one, _]) = axis.band() {
+    canvas.line((axis.ends.0, y), (axis.ends.1, y), 0.7, GRID);
+    if let Some([low, one, high]) = axis.band() {
+        canvas.rectangle((low, top), (high, bottom), BAND);
         canvas.line((one, top), (one, bottom), 0.7, MUTED);
     }
-    canvas.line((left, bottom), (right, bottom), 1.0, FRAME);
-}
-
-/// A pale shade of a colour, on which its marker still stands out.
-fn tint(colour: Colour) -> Colour {
-    Colour::from_be_bytes(colour.to_be_bytes().map(|channel| 255 - (255 - channel) / 3)) & 0xffffff
+    for curve in &plot.curves {
+        for x in curve.heights().filter_map(|value| axis.place_inside(value)) {
+            canvas.stroke(&[(x, y - 0.75 * reach), (x, y + 0.75 * reach)], curve.stroke, MUTED);
+        }
+    }
+    for point in &plot.points {
+        // A bar has a meaning only on an axis that starts at zero.
+        if let (Spacing::FromZero, Some(zero), Some(end)) =
+            (axis.scale.spacing, axis.place(0.0), axis.place_inside(point.y))
+            && end > zero
+        {
+            canvas.rectangle((zero, y - 6.0), (end, y + 6.0), FRAME);
+        }
+        marks::point(canvas, point, axis, Direction::Right, y, RADIUS + 0.5);
+    }
 }

@@ -1,35 +1,31 @@
 //! The legend, which sits above the data and lists only what the chart uses.
 
 use bloomlab_results::TOLERANCE;
+use itertools::Itertools;
 
-use super::canvas::{BAND, Canvas, FRAME, Font, INK, MARGIN, MUTED, Position, WIDTH};
+use super::canvas::{Canvas, Position};
+use super::font::Font;
 use super::marks::{self, Direction, RADIUS};
-use crate::chart::style::{Colour, NEUTRAL, Shape, Style};
-use crate::chart::{Mark, Plot, Scale, Spacing, Stroke};
+use crate::chart::style::{BAND, Colour, INK, MUTED, Style};
+use crate::chart::{Plot, Scale, Spacing, Stroke};
+use crate::findings::Outcome;
 use crate::format;
-use crate::group::distinct;
 
-const SYMBOL_WIDTH: f64 = 22.0;
-const LINE_HEIGHT: f64 = 21.0;
+const SYMBOL_WIDTH: f64 = 24.0;
+const LINE_HEIGHT: f64 = 19.0;
 
 /// The picture in front of a legend's entry.
 pub enum Symbol {
-    Marker(Style),
-    Hollow,
-    Line(Stroke),
-    /// The short line across a row of a forest plot.
-    Notch(Stroke),
+    Marker(Style, Outcome),
+    Line(Stroke, Direction),
     UpperBound(Direction),
-    Broken,
     Swatch(Colour),
 }
 
-const GREY_DOT: Style = Style { colour: NEUTRAL, shape: Shape::Circle };
-
 /// Adds the names of the series.
 pub fn series(canvas: &mut Canvas, series: &[(String, Style)]) {
-    let entries = series.iter().map(|(name, style)| (Symbol::Marker(*style), name.clone()));
-    flow(canvas, entries.collect(), Font::new(12.5, INK));
+    let entry = |(name, style): &(String, _)| (Symbol::Marker(*style, Outcome::Fine), name.clone());
+    flow(canvas, series.iter().map(entry), Font::new(12.0, INK));
 }
 
 /// Adds what each kind of mark in the plots means.
@@ -41,75 +37,67 @@ pub fn key(
     direction: Direction,
 ) {
     let points = || plots.iter().flat_map(|plot| &plot.points);
-    let has = |mark| points().any(|point| point.mark == mark);
-    let has_band = scales.iter().any(|scale| scale.spacing == Spacing::Ratio);
-    let band = format!("±{} (scale stretched near 1×)", format::round_rate(TOLERANCE));
-    let optional = [
-        (has(Mark::Measured) || has(Mark::Inconclusive), Symbol::Marker(GREY_DOT), point_meaning),
-        (has(Mark::Inconclusive), Symbol::Hollow, "inconclusive"),
-        (has(Mark::UpperBound), Symbol::UpperBound(direction), "upper bound (no hits)"),
-        (points().any(|point| point.broken), Symbol::Broken, "broken (loses members)"),
-    ];
-    let mut entries: Vec<_> = optional
-        .into_iter()
-        .filter(|entry| entry.0)
-        .map(|(_, symbol, text)| (symbol, text.into()))
-        .collect();
-    let curves =
-        plots.iter().flat_map(|plot| &plot.curves).filter(|curve| !curve.meaning.is_empty());
-    for (stroke, meaning) in distinct(curves.clone().map(|curve| (curve.stroke, curve.meaning))) {
-        let symbol = match direction {
-            Direction::Up => Symbol::Line(stroke),
-            Direction::Right => Symbol::Notch(stroke),
-        };
-        let colours = distinct(
-            curves.clone().filter(|curve| curve.meaning == meaning).map(|curve| curve.colour),
-        );
-        let may_be_shared = matches!(symbol, Symbol::Line(Stroke::Solid)) && colours.len() > 1;
-        entries.push((
-            symbol,
-            format!("{meaning}{}", if may_be_shared { " (grey if shared)" } else { "" }),
-        ));
+    let dot = |outcome| Symbol::Marker(Style::dot(MUTED), outcome);
+    let mut entries = vec![(dot(Outcome::Fine), point_meaning.to_string())];
+    for (outcome, meaning) in [
+        (Outcome::Open, "inconclusive"),
+        (Outcome::Patterned, "suspiciously low"),
+        (Outcome::Refused, "refuses keys or fails to build"),
+        (Outcome::Lost, "loses members"),
+    ] {
+        if points().any(|point| point.outcome == outcome) {
+            entries.push((dot(outcome), meaning.into()));
+        }
     }
-    entries.extend(has_band.then_some((Symbol::Swatch(BAND), band)));
+    if points().any(|point| point.is_upper_bound) {
+        entries.push((Symbol::UpperBound(direction), "upper bound (no hits)".into()));
+    }
+    let curves = plots.iter().flat_map(|plot| &plot.curves);
+    for curve in curves.clone().filter(|curve| !curve.meaning.is_empty()).unique_by(|c| c.meaning) {
+        let is_shared = matches!((direction, curve.stroke), (Direction::Up, Stroke::Solid))
+            && curves.clone().any(|other| other.meaning == curve.meaning && other.colour == MUTED);
+        let note = if is_shared { " (grey if shared)" } else { "" };
+        entries.push((Symbol::Line(curve.stroke, direction), format!("{}{note}", curve.meaning)));
+    }
+    if scales.iter().any(|scale| scale.spacing == Spacing::Ratio) {
+        let band = format!("±{} (scale stretched near 1×)", format::round_rate(TOLERANCE));
+        entries.push((Symbol::Swatch(BAND), band));
+    }
     explain(canvas, entries);
 }
 
 /// Adds entries in the quiet style of a key.
 pub fn explain(canvas: &mut Canvas, entries: Vec<(Symbol, String)>) {
-    flow(canvas, entries, Font::new(11.5, MUTED));
+    flow(canvas, entries.into_iter(), Font::new(11.0, MUTED));
 }
 
-fn flow(canvas: &mut Canvas, entries: Vec<(Symbol, String)>, font: Font) {
-    let mut left = WIDTH;
+fn flow(canvas: &mut Canvas, entries: impl Iterator<Item = (Symbol, String)>, font: Font) {
+    let mut left = canvas.width;
     for (symbol, text) in entries {
-        let text = font.fit(&text, WIDTH / 2.0);
-        let width = SYMBOL_WIDTH + 4.0 + font.width(&text);
-        if left + width > WIDTH - MARGIN {
-            left = MARGIN;
+        let text = font.fit(&text, canvas.inner().min(450.0) - SYMBOL_WIDTH);
+        let width = SYMBOL_WIDTH + font.width(&text);
+        if left + width > canvas.width - canvas.margin {
+            left = canvas.margin;
             canvas.height += LINE_HEIGHT;
         }
         let middle = canvas.height - LINE_HEIGHT / 2.0;
-        draw_symbol(canvas, symbol, (left + SYMBOL_WIDTH / 2.0, middle));
-        canvas.text((left + SYMBOL_WIDTH + 4.0, middle), &text, font);
+        draw_symbol(canvas, symbol, (left + 9.0, middle));
+        canvas.text((left + SYMBOL_WIDTH, middle), &text, font);
         left += width + 14.0;
     }
 }
 
 fn draw_symbol(canvas: &mut Canvas, symbol: Symbol, (x, y): Position) {
+    use Direction::*;
     match symbol {
-        Symbol::Marker(style) => marks::marker(canvas, (x, y), style, RADIUS + 0.5, false),
-        Symbol::Hollow => marks::marker(canvas, (x, y), GREY_DOT, RADIUS + 0.5, true),
-        Symbol::Line(stroke) => canvas.stroke(vec![(x - 9.5, y), (x + 9.5, y)], stroke, NEUTRAL),
-        Symbol::Notch(stroke) => canvas.stroke(vec![(x, y - 8.5), (x, y + 8.5)], stroke, NEUTRAL),
-        Symbol::UpperBound(up @ Direction::Up) => {
-            marks::upper_bound(canvas, (x, y - 5.0), up, NEUTRAL)
+        Symbol::Marker(style, outcome) => {
+            marks::marker(canvas, (x, y), style, RADIUS, outcome);
+            marks::flag(canvas, (x, y), outcome);
         }
-        Symbol::UpperBound(right) => marks::upper_bound(canvas, (x + 5.0, y), right, NEUTRAL),
-        Symbol::Broken => marks::broken(canvas, (x, y)),
-        Symbol::Swatch(colour) => {
-            canvas.rectangle((x - 9.0, y - 7.0), (x + 9.0, y + 7.0), FRAME);
-            canvas.rectangle((x - 8.3, y - 6.3), (x + 8.3, y + 6.3), colour);
-        }
+        Symbol::Line(stroke, Up) => canvas.stroke(&[(x - 9.0, y), (x + 10.0, y)], stroke, MUTED),
+        Symbol::Line(stroke, Right) => canvas.stroke(&[(x, y - 8.0), (x, y + 8.0)], stroke, MUTED),
+        Symbol::UpperBound(Up) => marks::upper_bound(canvas, (x, y - 5.0), Up, MUTED),
+        Symbol::UpperBound(Right) => marks::upper_bound(canvas, (x + 5.0, y), Right, MUTED),
+        Symbol::Swatch(colour) => canvas.rectangle((x - 9.0, y - 7.0), (x + 9.0, y + 7.0), colour),
     }
 }

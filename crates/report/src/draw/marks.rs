@@ -3,30 +3,23 @@
 use std::f64::consts::TAU;
 
 use super::axis::Axis;
-use super::canvas::{Canvas, Position, Shape, WHITE};
-use crate::chart::style::{self, Colour, Style};
-use crate::chart::{Mark, Point};
+use super::canvas::{Canvas, Position};
+use super::font::Font;
+use crate::chart::Point;
+use crate::chart::style::{ALARM, Colour, Shape, Style, WARNING};
+use crate::findings::Outcome;
 
 /// The usual radius of a marker.
 pub const RADIUS: f64 = 4.0;
 
-const BROKEN: Colour = 0xc4170c;
+/// Markers are never moved apart, so those that coincide must show through one another.
+const OPACITY: f64 = 0.6;
 
 /// Which way values run on the page.
 #[derive(Clone, Copy)]
 pub enum Direction {
     Up,
     Right,
-}
-
-impl Direction {
-    /// The position at `value` along the value axis and `across` on the other.
-    pub fn position(self, value: f64, across: f64) -> Position {
-        match self {
-            Self::Up => (across, value),
-            Self::Right => (value, across),
-        }
-    }
 }
 
 /// Draws a point at the pixel coordinate `across`, unless its value has no place on the axis.
@@ -39,54 +32,47 @@ pub fn point(
     radius: f64,
 ) {
     let Some(value) = axis.place_inside(point.y) else { return };
-    let at = |value, offset| direction.position(value, across + offset);
+    let at = |value, offset| match direction {
+        Direction::Up => (across + offset, value),
+        Direction::Right => (value, across + offset),
+    };
     let colour = point.style.colour;
     if let Some((low, high)) = point.interval {
         let ends = [axis.place(low).unwrap_or(axis.ends.0), axis.place(high).unwrap_or(value)]
             .map(|end| axis.clamp(end));
         // A bar that the marker would hide is not worth its bytes.
-        if (ends[0] - ends[1]).abs() > 1.5 * radius {
+        if (ends[0] - ends[1]).abs() > 2.0 * radius {
             canvas.line(at(ends[0], 0.0), at(ends[1], 0.0), 1.0, colour);
-            for end in [low, high].into_iter().filter_map(|end| axis.place_inside(end)) {
-                canvas.line(at(end, -0.6 * radius), at(end, 0.6 * radius), 1.0, colour);
-            }
         }
     }
-    match point.mark {
-        Mark::UpperBound => upper_bound(canvas, at(value, 0.0), direction, colour),
-        mark => marker(canvas, at(value, 0.0), point.style, radius, mark == Mark::Inconclusive),
-    }
-    if point.broken {
-        broken(canvas, at(value, 0.0));
-    }
+    canvas.link(point.row, |canvas| match point.is_upper_bound {
+        true => upper_bound(canvas, at(value, 0.0), direction, colour),
+        false => marker(canvas, at(value, 0.0), point.style, radius, point.outcome),
+    });
+    flag(canvas, at(value, 0.0), point.outcome);
 }
 
-pub fn marker(canvas: &mut Canvas, (x, y): Position, style: Style, radius: f64, hollow: bool) {
+/// A marker, which is hollow if its row is inconclusive.
+pub fn marker(canvas: &mut Canvas, (x, y): Position, style: Style, radius: f64, of: Outcome) {
+    let opacity = if of == Outcome::Open { 0.0 } else { OPACITY };
     // Corners, the turn of the first from the top, and a size that gives all the same weight.
     let (corners, turn, size) = match style.shape {
-        style::Shape::Circle => (0, 0.0, 1.0),
-        style::Shape::Square => (4, 0.125, 1.25),
-        style::Shape::Diamond => (4, 0.0, 1.3),
-        style::Shape::Triangle => (3, 0.0, 1.4),
-        style::Shape::RightTriangle => (3, 0.25, 1.4),
-        style::Shape::LeftTriangle => (3, 0.75, 1.4),
-        style::Shape::Pentagon => (5, 0.0, 1.15),
-        style::Shape::Star => (10, 0.0, 1.7),
+        Shape::Circle => return canvas.circle((x, y), radius, style.colour, opacity),
+        Shape::Square => (4, 0.125, 1.25),
+        Shape::Diamond => (4, 0.0, 1.3),
+        Shape::Triangle => (3, 0.0, 1.4),
+        Shape::RightTriangle => (3, 0.25, 1.4),
+        Shape::LeftTriangle => (3, 0.75, 1.4),
+        Shape::Pentagon => (5, 0.0, 1.15),
+        Shape::Star => (10, 0.0, 1.6),
     };
-    let inner = hollow.then_some((0.58, WHITE));
-    for (share, colour) in [(1.0, style.colour)].into_iter().chain(inner) {
-        let radius = radius * size * share;
-        let corner = |i: u32| {
-            let reach =
-                if style.shape == style::Shape::Star && i % 2 == 1 { radius / 2.0 } else { radius };
-            let (sin, cos) = (TAU * (turn + f64::from(i) / f64::from(corners))).sin_cos();
-            (x + reach * sin, y - reach * cos)
-        };
-        canvas.shapes.push(match corners {
-            0 => Shape::Disc((x, y), radius, colour),
-            _ => Shape::Polygon((0..corners).map(corner).collect(), colour),
-        });
-    }
+    let corner = |i: u32| {
+        let reach =
+            radius * size * if style.shape == Shape::Star && i % 2 == 1 { 0.5 } else { 1.0 };
+        let (sin, cos) = (TAU * (turn + f64::from(i) / f64::from(corners))).sin_cos();
+        (x + reach * sin, y - reach * cos)
+    };
+    canvas.polygon(&(0..corners).map(corner).collect::<Vec<_>>(), style.colour, opacity);
 }
 
 /// A bar at the bound, with an arrow toward lower values.
@@ -97,12 +83,19 @@ pub fn upper_bound(canvas: &mut Canvas, (x, y): Position, direction: Direction, 
     };
     canvas.line(at(0.0, -4.0), at(0.0, 4.0), 1.5, colour);
     canvas.line(at(0.0, 0.0), at(7.0, 0.0), 1.5, colour);
-    canvas.shapes.push(Shape::Polygon(vec![at(6.0, -3.2), at(6.0, 3.2), at(11.5, 0.0)], colour));
+    canvas.polygon(&[at(6.0, -2.6), at(6.0, 2.6), at(10.5, 0.0)], colour, 1.0);
 }
 
-/// A cross through the point of a filter that lost members.
-pub fn broken(canvas: &mut Canvas, (x, y): Position) {
-    for arm in [-6.0, 6.0] {
-        canvas.line((x - 6.0, y - arm), (x + 6.0, y + arm), 1.3, BROKEN);
+/// Marks a point whose low rate is no good news.
+pub fn flag(canvas: &mut Canvas, (x, y): Position, outcome: Outcome) {
+    match outcome {
+        Outcome::Patterned => canvas.text((x + 6.0, y), "!", Font::new(13.0, WARNING).bold()),
+        Outcome::Refused => canvas.circle((x, y), 8.0, ALARM, 0.0),
+        Outcome::Lost => {
+            for arm in [-6.0, 6.0] {
+                canvas.line((x - 6.0, y - arm), (x + 6.0, y + arm), 1.3, ALARM);
+            }
+        }
+        _ => {}
     }
 }

@@ -1,8 +1,6 @@
-//! Turns a chart into SVG and PNG.
+//! Turns a chart into SVG, and that into PNG.
 //!
-//! A chart is first laid out as a [`canvas::Canvas`] of shapes, which plotters then paints in both
-//! formats. Axes are worked out here, because plotters' own log scales hang on an empty range and
-//! print ticks such as `9.999999999999999e-6`.
+//! Each chart is laid out twice: as a slide, and as a column for a phone.
 
 mod axis;
 mod canvas;
@@ -12,56 +10,45 @@ mod heat_map;
 mod legend;
 mod lines;
 mod marks;
-mod paint;
+mod png;
 mod ticks;
 
-use canvas::{Canvas, Font, INK, MARGIN, MUTED, WIDTH};
+use canvas::{Canvas, PHONE_WIDTH, SLIDE};
+use font::Font;
+use itertools::Itertools;
 
 use crate::Error;
+use crate::chart::style::{INK, MUTED};
 use crate::chart::{Body, Chart, Gallery};
 use crate::document::{Block, Figure};
-use crate::group::distinct;
-use crate::prose;
 
 /// The gallery as blocks of a page. A `stamp` is written on each chart, to travel with it.
 pub fn figures(gallery: Gallery, stamp: &str) -> Result<Vec<Block>, Error> {
     let mut blocks = Vec::new();
     for (number, chart) in (1..).zip(&gallery.charts) {
-        let canvas = lay_out(chart, stamp);
+        let svg = lay_out(chart, stamp, SLIDE.0);
         blocks.push(Block::Figure(Figure {
             stem: format!("chart-{number}"),
             description: chart.title.clone(),
-            svg: paint::svg(&canvas)?,
-            png: paint::png(&canvas)?,
+            png: png::of(&svg)?,
+            svg,
+            narrow_svg: lay_out(chart, stamp, PHONE_WIDTH),
         }));
     }
-    let mut notes = distinct(gallery.notes);
-    if gallery.left_out > 0 {
-        notes.push(format!(
-            "Left out for length: {}.",
-            prose::counted(gallery.left_out, "more chart")
-        ));
-    }
-    blocks.extend(notes.into_iter().map(Block::text));
+    blocks.extend(gallery.notes.into_iter().unique().map(Block::text));
     Ok(blocks)
 }
 
-fn lay_out(chart: &Chart, stamp: &str) -> Canvas {
-    let mut canvas = Canvas { height: 14.0, ..Canvas::default() };
-    canvas.paragraph(&chart.title, Font::new(18.0, INK).bold());
-    canvas.paragraph(chart.subtitle.trim_start_matches(" · "), Font::new(12.5, MUTED));
-    canvas.height += 6.0;
+fn lay_out(chart: &Chart, stamp: &str, width: f64) -> String {
+    let mut canvas = Canvas::new(width);
+    canvas
+        .paragraph(&chart.title, Font::new(if canvas.is_narrow { 14.0 } else { 17.0 }, INK).bold());
+    canvas.paragraph(&chart.subtitle, Font::new(12.0, MUTED));
+    canvas.height += 4.0;
     match &chart.body {
         Body::Lines(body) => lines::lay_out(&mut canvas, body),
         Body::Forest(body) => forest::lay_out(&mut canvas, body),
         Body::HeatMap(body) => heat_map::lay_out(&mut canvas, body),
     }
-    let font = Font::new(10.5, MUTED).right();
-    canvas.text(
-        (WIDTH - MARGIN, canvas.height + 8.0),
-        &font.fit(stamp, WIDTH - 2.0 * MARGIN),
-        font,
-    );
-    canvas.height += 24.0;
-    canvas
+    canvas.finish(stamp)
 }

@@ -1,16 +1,17 @@
 //! Round values to label an axis with, as many as there is room for.
 
 use super::axis::Axis;
-use super::canvas::{Font, MUTED};
+use super::font::Font;
+use crate::chart::style::MUTED;
 use crate::chart::{Spacing, Unit};
-use crate::format;
+use crate::{format, rates};
 
 pub const FONT: Font = Font::new(11.5, MUTED);
 
 /// The ticks of a ratio axis. Earlier ones win where there is no room for all.
-const RATIOS: [f64; 24] = [
-    1.0, 10.0, 0.1, 2.0, 0.5, 100.0, 0.01, 1e3, 1e4, 1e6, 1e-3, 1e-4, 1e-6, 1e9, 1e12, 1.2, 0.8,
-    1.1, 0.9, 1.05, 0.95, 1.5, 5.0, 0.2,
+const RATIOS: [f64; 22] = [
+    1.0, 10.0, 0.1, 2.0, 0.5, 100.0, 0.01, 1e3, 1e4, 1e6, 1e-3, 1e9, 1e12, 1.2, 0.8, 1.1, 0.9,
+    1.05, 0.95, 1.5, 5.0, 0.2,
 ];
 
 /// A pixel coordinate and its label.
@@ -18,30 +19,26 @@ pub type Tick = (f64, String);
 
 /// The ticks of a vertical axis.
 pub fn vertical(axis: &Axis) -> Vec<Tick> {
-    let room = if axis.scale.spacing == Spacing::Ratio { 15.0 } else { 25.0 };
-    choose(axis, &[], |a, b| (a.0 - b.0).abs() >= room)
+    let room = if axis.scale.spacing == Spacing::Ratio { 15.0 } else { 22.0 };
+    choose(axis, |a, b| (a.0 - b.0).abs() >= room)
 }
 
-/// The ticks of a horizontal axis. The swept values themselves are used if they are few and round.
-pub fn horizontal(axis: &Axis, swept: &[f64]) -> Vec<Tick> {
-    let is_round = |&value: &f64| format!("{value:.2e}").parse() == Ok(value);
-    let usable = swept.len() <= 16 && swept.iter().all(is_round) && axis.scale.unit != Unit::Bytes;
-    choose(axis, if usable { swept } else { &[] }, |a, b| {
-        (a.0 - b.0).abs() >= (FONT.width(&a.1) + FONT.width(&b.1)) / 2.0 + 12.0
-    })
+/// The ticks of a horizontal axis.
+pub fn horizontal(axis: &Axis) -> Vec<Tick> {
+    choose(axis, |a, b| (a.0 - b.0).abs() >= (FONT.width(&a.1) + FONT.width(&b.1)) / 2.0 + 12.0)
 }
 
-fn choose(axis: &Axis, preferred: &[f64], apart: impl Fn(&Tick, &Tick) -> bool) -> Vec<Tick> {
+fn choose(axis: &Axis, apart: impl Fn(&Tick, &Tick) -> bool) -> Vec<Tick> {
     let ticks = |values: &[f64]| -> Vec<Tick> {
         let possible = |value: f64| match axis.scale.unit {
             Unit::Count => value >= 0.0 && value.fract() == 0.0,
             Unit::Rate => (0.0..=1.0).contains(&value),
             _ => value >= 0.0,
         };
-        let values = values.iter().copied().filter(|&value| possible(value));
-        values
-            .filter_map(|value| Some((axis.place_inside(value)?, label(axis.scale.unit, value))))
-            .collect()
+        let is_shown = |&value: &f64| possible(value) && axis.place_inside(value).is_some();
+        let values: Vec<f64> = values.iter().copied().filter(is_shown).collect();
+        let tick = |&value| Some((axis.place(value)?, label(axis.scale.unit, value, &values)));
+        values.iter().filter_map(tick).collect()
     };
     if axis.scale.spacing == Spacing::Ratio {
         return ticks(&RATIOS).into_iter().fold(Vec::new(), |mut kept, tick| {
@@ -55,8 +52,7 @@ fn choose(axis: &Axis, preferred: &[f64], apart: impl Fn(&Tick, &Tick) -> bool) 
         (1..=16).contains(&ticks.len())
             && ticks.windows(2).all(|pair| apart(&pair[0], &pair[1]) && pair[0].1 != pair[1].1)
     };
-    let mut sets = [preferred.to_vec()].into_iter().chain(candidates(axis));
-    sets.find_map(|values| Some(ticks(&values)).filter(fits)).unwrap_or_default()
+    candidates(axis).iter().map(|values| ticks(values)).find(fits).unwrap_or_default()
 }
 
 /// Evenly spaced sets of ticks, densest first.
@@ -66,6 +62,11 @@ fn candidates(axis: &Axis) -> Vec<Vec<f64>> {
         let first = (low / step).ceil();
         (0..400).map(move |i| first + f64::from(i)).take_while(move |i| i * step <= high)
     };
+    if axis.scale.unit == Unit::Bytes && axis.scale.spacing != Spacing::Log {
+        let step = |halvings: f64| ((high - low).log2().floor() - halvings).exp2();
+        let set = |step: f64| multiples(step, low, high).map(|i| i * step).collect();
+        return [2.0, 1.0, 0.0].map(step).map(set).into();
+    }
     if axis.scale.spacing != Spacing::Log || high < 8.0 * low {
         let exponent = (high - low).log10().floor() - 1.0;
         let steps = [1.0, 2.0, 5.0, 10.0, 20.0, 50.0].into_iter();
@@ -100,13 +101,18 @@ fn decimal(digits: f64, exponent: f64) -> f64 {
     format!("{digits}e{exponent}").parse().unwrap_or(f64::NAN)
 }
 
-fn label(unit: Unit, value: f64) -> String {
+/// A tick's label, in the style that suits all the ticks of its axis.
+fn label(unit: Unit, value: f64, all: &[f64]) -> String {
+    let short = || {
+        let steps = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
+        let (step, suffix) =
+            steps.into_iter().find(|&(step, _)| value >= step).unwrap_or((1.0, ""));
+        format::number(value / step) + suffix
+    };
     match unit {
-        Unit::Count if (1e3..1e6).contains(&value) => format!("{}k", format::number(value / 1e3)),
-        Unit::Count => format::count(value as u64),
-        Unit::Number => format::number(value),
-        Unit::Rate => format::round_rate(value),
+        Unit::Count | Unit::Number => short(),
+        Unit::Rate => rates::trimmed(&rates::style(all.iter().copied())(value)),
         Unit::Bytes => format::bytes(value as u64),
-        Unit::Times => format!("{}×", format::number(value)),
+        Unit::Times => short() + "×",
     }
 }

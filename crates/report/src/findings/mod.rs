@@ -18,7 +18,7 @@ mod tables;
 use bloomlab_results::{Analysis, Row};
 use itertools::Itertools;
 
-pub use outcome::{Outcome, excess, is_broken, is_undecided, worst_failure};
+pub use outcome::{Outcome, excess, goal, in_words, refused_share};
 pub use rules::{best_k_by_theory, rule_of_thumb_k};
 pub use study::Study;
 pub use tables::tables;

@@ -55,11 +55,6 @@ pub fn is_misuse(row: &Row) -> bool {
     row.asked.delete_absent > Some(0)
 }
 
-/// Whether the interval is too wide to compare with theory.
-pub fn is_undecided(row: &Row) -> bool {
-    row.judged.verdict == Verdict::Inconclusive
-}
-
 /// The rate that the row ought to have: its target, or else theory's.
 pub fn goal(row: &Row) -> f64 {
     row.asked.fpr.unwrap_or(row.theory.fpr)
@@ -93,4 +88,19 @@ pub fn excess(row: &Row) -> f64 {
 pub fn worst_failure<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
     let gravest = rows.iter().map(|row| Outcome::of(row)).max().filter(|it| it.is_fault())?;
     highest(&select(rows, |row| Outcome::of(row) == gravest), excess)
+}
+
+/// What a row comes to, in two or three words.
+pub fn in_words(row: &Row) -> &'static str {
+    match Outcome::of(row) {
+        Outcome::Fine if row.judged.target_met.is_some() => "meets target",
+        Outcome::Fine => "matches theory",
+        Outcome::Open => "inconclusive",
+        Outcome::Patterned => "suspiciously low",
+        Outcome::Worse => "worse than theory",
+        Outcome::Missed => "misses target",
+        Outcome::Refused if row.counted.refused == 0 => "fails to build",
+        Outcome::Refused => "refuses keys",
+        Outcome::Lost => "loses members",
+    }
 }

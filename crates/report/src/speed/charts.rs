@@ -1,16 +1,16 @@
 //! Charts of timings.
 
 use bloomlab_results::{Machine, SpeedRow, Study, group_by};
+use itertools::Itertools;
 
 use super::{caches, comparable, frontier, has_filter, memory, quartiles, size, subject, work};
-use crate::chart::style::{NEUTRAL, Style};
+use crate::chart::style::{CALM, MAX_SERIES, MUTED, Style};
 use crate::chart::*;
 use crate::format;
-use crate::group::{distinct, select};
+use crate::group::{highest, lowest, select};
 
 const TIME: Scale = Scale::new("Nanoseconds per key", Spacing::Log, Unit::Number);
 const POINT_MEANING: &str = "median, with quartiles";
-const MAX_PANELS: usize = 6;
 
 /// A setting in words.
 type Setting = fn(&SpeedRow) -> String;
@@ -24,221 +24,242 @@ const BITS_PER_KEY: Setting = |row| format!("{:.0} bits per key", super::bits_pe
 
 /// Time against one numeric axis.
 struct Sweep {
-    title: String,
     x: Scale,
     position: fn(&SpeedRow) -> f64,
+    /// A row's place on the axis, in words.
+    place: Setting,
     /// What else may tell one subject's lines apart.
     settings: &'static [Setting],
-    landmarks: Vec<(f64, String)>,
-    /// Whether to mark the frontier, rather than join each series.
-    is_trade_off: bool,
 }
 
-pub fn for_rows(rows: &[&SpeedRow], machine: &Machine) -> Gallery {
-    let mut gallery = Gallery::default();
-    let study = |study| select(rows, |row| row.study == study && has_filter(row));
-    let sweep = |title: &str, x, position, settings| Sweep {
-        title: title.into(),
-        x,
-        position,
-        settings,
-        landmarks: Vec::new(),
-        is_trade_off: false,
-    };
+const BY_SIZE: Sweep = Sweep {
+    x: Scale::new("Size of the filter", Spacing::Log, Unit::Bytes),
+    position: |row| row.m as f64 / 8.0,
+    place: |row| format!("At {}", size(row)),
+    settings: &[HASH, KEYS, THREADS],
+};
+const BY_KEY_LENGTH: Sweep = Sweep {
+    x: Scale::new("Bytes per key", Spacing::Log, Unit::Number),
+    position: |row| row.key_bytes,
+    place: |row| format!("On keys of {} bytes", format::number(row.key_bytes)),
+    settings: &[THREADS],
+};
+const BY_THREADS: Sweep = Sweep {
+    x: Scale::new("Threads", Spacing::Linear, Unit::Count),
+    position: |row| row.threads as f64,
+    place: |row| format!("With {}", THREADS(row)),
+    settings: &[HASH, KEYS],
+};
+const BY_RATE: Sweep = Sweep {
+    x: Scale::new("False-positive rate in theory", Spacing::Log, Unit::Rate),
+    position: |row| row.theory_fpr,
+    place: memory,
+    settings: &[HASH, KEYS],
+};
 
+pub fn for_rows(table: &[SpeedRow], machine: &Machine) -> Gallery {
+    let rows = table.iter().collect_vec();
+    let study = |study| select(&rows, |row| row.study == study && has_filter(row));
+    let landmarks = caches(machine).map(|(bytes, name)| (bytes as f64, name)).collect_vec();
+    let mut charts = Vec::new();
     for grid in [study(Some(Study::Size)), study(None)] {
-        let is_sweep = distinct(grid.iter().map(|row| row.n)).len() > 2;
-        for rows in group_by(grid, |row| row.operation) {
-            let title = format!("Time per {}", rows[0].operation);
-            if is_sweep {
-                let x = Scale::new("Size of the filter", Spacing::Log, Unit::Bytes);
-                let mut sizes = sweep(
-                    &format!("{title} against filter size"),
-                    x,
-                    |row| row.m as f64 / 8.0,
-                    &[HASH, KEYS, THREADS],
-                );
-                sizes.landmarks =
-                    caches(machine).map(|(bytes, name)| (bytes as f64, name)).collect();
-                sizes.add(&mut gallery, panels(&rows, |row| format!("{} calls", row.mode)));
-            } else {
-                add_cases(&mut gallery, &title, &rows);
+        if grid.iter().unique_by(|row| row.n).count() > 2 {
+            for rows in group_by(grid, |row| row.operation) {
+                charts.extend(BY_SIZE.charts(table, panels(&rows, work), &landmarks));
             }
+        } else {
+            let rows = group_by(grid, |row| row.operation).concat();
+            charts
+                .extend(even_chunks(&rows, MAX_LINES).take(MAX_CHARTS).map(|it| cases(table, it)));
         }
     }
-
-    let x = Scale::new("Bytes per key", Spacing::Log, Unit::Number);
-    sweep("Time to hash a key against its length", x, |row| row.key_bytes, &[THREADS])
-        .add(&mut gallery, panels(&select(rows, |row| !has_filter(row)), work));
-
-    let x = Scale::new("Threads", Spacing::Linear, Unit::Count);
-    sweep("Time per key against threads", x, |row| row.threads as f64, &[HASH, KEYS]).add(
-        &mut gallery,
-        panels(&study(Some(Study::Threads)), |row| format!("{}, {}", work(row), N(row))),
-    );
-
-    let x = Scale::new("False-positive rate in theory", Spacing::Log, Unit::Rate);
-    let groups = comparable(&study(Some(Study::Frontier)));
-    Sweep {
-        is_trade_off: true,
-        ..sweep("Speed against rate at equal memory", x, |row| row.theory_fpr, &[HASH, KEYS])
+    let hashing = select(&rows, |row| !has_filter(row));
+    charts.extend(BY_KEY_LENGTH.charts(table, panels(&hashing, work), &[]));
+    let threads = panels(&study(Some(Study::Threads)), |row| format!("{}, {}", work(row), N(row)));
+    charts.extend(BY_THREADS.charts(table, threads, &[]));
+    for rows in comparable(&study(Some(Study::Frontier))) {
+        charts.extend(BY_RATE.charts(table, panels(&rows, work), &[]));
     }
-    .add(
-        &mut gallery,
-        groups
-            .into_iter()
-            .map(|group| (format!("{}, {}", work(group[0]), memory(group[0])), group))
-            .collect(),
-    );
-    gallery
+    let note =
+        (charts.len() > MAX_CHARTS).then(|| "For length, some timings are not drawn.".into());
+    charts.truncate(MAX_CHARTS);
+    Gallery { charts, notes: note.into_iter().collect() }
 }
 
 /// Rows under the title of their panel.
 type Panels<'a> = Vec<(String, Vec<&'a SpeedRow>)>;
 
 fn panels<'a>(rows: &[&'a SpeedRow], title: Setting) -> Panels<'a> {
-    group_by(rows.iter().copied(), |row| title(row))
-        .into_iter()
-        .map(|group| (title(group[0]), group))
-        .collect()
+    let groups = group_by(rows.iter().copied(), |row| title(row));
+    groups.into_iter().map(|group| (title(group[0]), group)).collect()
 }
 
 impl Sweep {
-    fn add(&self, gallery: &mut Gallery, mut panels: Panels) {
+    /// Whether the chart marks the frontier, rather than join each series.
+    fn is_trade_off(&self) -> bool {
+        self.x.unit == Unit::Rate
+    }
+
+    /// The settings that it takes to tell the lines apart.
+    fn telling(&self, panels: &Panels) -> Vec<Setting> {
         let mut settings = self.settings.to_vec();
         // k and the size per key vary a little by rounding, so they split a line only if the
         // line would otherwise hold two filters for the same keys and threads.
-        let is_ambiguous = |rows: &[&SpeedRow]| {
-            distinct(
-                rows.iter()
-                    .map(|row| (subject(row), words(row, self.settings), row.n, row.threads)),
-            )
-            .len()
-                < rows.len()
-        };
-        if !self.is_trade_off
-            && panels.iter().any(|(_, rows)| has_filter(rows[0]) && is_ambiguous(rows))
+        let place = |row: &&SpeedRow| (name(row, self.settings), row.n, row.threads);
+        let is_ambiguous = |rows: &[_]| !rows.iter().map(place).all_unique();
+        if !self.is_trade_off()
+            && panels.iter().any(|(_, it)| has_filter(it[0]) && is_ambiguous(it))
         {
             settings.extend([BITS_PER_KEY, K]);
         }
-        let rows: Vec<&SpeedRow> = panels.iter().flat_map(|(_, rows)| rows.clone()).collect();
-        let subjects = group_by(rows.iter().copied(), |row| subject(row));
+        let subjects =
+            group_by(panels.iter().flat_map(|(_, rows)| rows.clone()), |row| subject(row));
         settings.retain(|&setting| subjects.iter().any(|rows| varies(setting, rows)));
-        let name = |row: &SpeedRow| {
-            [subject(row).into()]
-                .into_iter()
-                .chain(words(row, &settings))
-                .collect::<Vec<_>>()
-                .join(", ")
+        settings
+    }
+
+    fn charts(
+        &self,
+        table: &[SpeedRow],
+        panels: Panels,
+        landmarks: &[(f64, String)],
+    ) -> Vec<Chart> {
+        let settings = self.telling(&panels);
+        let name = |row: &SpeedRow| name(row, &settings);
+        let chart = |panels: &[(String, Vec<&SpeedRow>)], series: &[Vec<&SpeedRow>]| {
+            let panel = |(title, rows): &(String, Vec<&SpeedRow>)| {
+                let mut plot = Plot::default();
+                for (index, line) in series.iter().enumerate() {
+                    let line = select(line, |row| rows.iter().any(|it| std::ptr::eq(*it, row)));
+                    self.add_line(&mut plot, table, thinned(line), Style::numbered(index));
+                }
+                if self.is_trade_off() {
+                    let meaning = "frontier: nothing is both faster and more accurate";
+                    plot.curves.push(self.curve(&frontier(rows), meaning, MUTED, Stroke::Dashed));
+                }
+                Panel { title: title.clone(), plots: vec![plot] }
+            };
+            let entry = |(index, line): (_, &Vec<_>)| (name(line[0]), Style::numbered(index));
+            let lines = Lines {
+                x: self.x,
+                y: vec![TIME],
+                landmarks: landmarks.to_vec(),
+                series: series.iter().enumerate().map(entry).collect(),
+                panels: panels.iter().map(panel).collect(),
+                point_meaning: POINT_MEANING,
+            };
+            let rows = series.concat();
+            Chart {
+                title: self.claim(&rows, &name),
+                subtitle: shared(&rows),
+                body: Body::Lines(lines),
+            }
         };
-        for (_, rows) in &mut panels {
-            let mut lines = group_by(rows.drain(..), |row| name(row));
-            lines.iter_mut().for_each(|line| gallery.thin(line));
-            *rows = lines.concat();
-        }
+        let mut charts = Vec::new();
         for panels in even_chunks(&panels, MAX_PANELS) {
             let series =
                 group_by(panels.iter().flat_map(|(_, rows)| rows.clone()), |row| name(row));
-            for series in even_chunks(&series, MAX_SERIES) {
-                gallery.add(|| {
-                    let legend = series
-                        .iter()
-                        .enumerate()
-                        .map(|(index, line)| (name(line[0]), Style::numbered(index)))
-                        .collect();
-                    self.chart(legend, panels, &name, shared(&series.concat()))
-                });
-            }
+            charts.extend(
+                even_chunks(&series, MAX_SERIES).take(MAX_CHARTS).map(|it| chart(panels, it)),
+            );
+        }
+        charts
+    }
+
+    fn add_line(
+        &self,
+        plot: &mut Plot,
+        table: &[SpeedRow],
+        mut line: Vec<&SpeedRow>,
+        style: Style,
+    ) {
+        line.sort_by(|a, b| (self.position)(a).total_cmp(&(self.position)(b)));
+        plot.points.extend(line.iter().map(|row| point((self.position)(row), row, table, style)));
+        if !self.is_trade_off() && line.len() > 1 {
+            plot.curves.push(self.curve(&line, "", style.colour, Stroke::Solid));
         }
     }
 
-    fn chart(
+    fn curve(
         &self,
-        series: Vec<(String, Style)>,
-        panels: &[(String, Vec<&SpeedRow>)],
-        name: &dyn Fn(&SpeedRow) -> String,
-        subtitle: String,
-    ) -> Chart {
-        let trace = |rows: &[&SpeedRow]| {
-            rows.iter().map(|row| ((self.position)(row), row.ns_per_key)).collect()
-        };
-        let panel = |(title, rows): &(String, Vec<&SpeedRow>)| {
-            let mut plot = Plot::default();
-            for mut line in group_by(rows.iter().copied(), |row| name(row)) {
-                let wanted = name(line[0]);
-                let Some((_, style)) = series.iter().find(|(name, _)| *name == wanted) else {
-                    continue;
-                };
-                line.sort_by(|a, b| (self.position)(a).total_cmp(&(self.position)(b)));
-                plot.points.extend(line.iter().map(|row| Point {
-                    note: row.k.filter(|_| self.is_trade_off).map(|k| format!("k={k}")),
-                    ..point((self.position)(row), row, *style)
-                }));
-                if !self.is_trade_off && line.len() > 1 {
-                    plot.curves.push(Curve {
-                        meaning: "",
-                        colour: style.colour,
-                        stroke: Stroke::Solid,
-                        points: trace(&line),
-                    });
-                }
-            }
-            if self.is_trade_off {
-                let meaning = "frontier: nothing is both faster and more accurate";
-                plot.curves.push(Curve {
-                    meaning,
-                    colour: NEUTRAL,
-                    stroke: Stroke::Dashed,
-                    points: trace(&frontier(rows)),
-                });
-            }
-            Panel { title: title.clone(), plots: vec![plot] }
-        };
-        let panels = panels.iter().map(panel).collect();
-        let lines = Lines {
-            x: self.x,
-            y: vec![TIME],
-            landmarks: self.landmarks.clone(),
-            series,
-            panels,
-            point_meaning: POINT_MEANING,
-        };
-        Chart { title: self.title.clone(), subtitle, body: Body::Lines(lines) }
+        rows: &[&SpeedRow],
+        meaning: &'static str,
+        colour: u32,
+        stroke: Stroke,
+    ) -> Curve {
+        let points = rows.iter().map(|row| ((self.position)(row), row.ns_per_key)).collect();
+        Curve { meaning, colour, stroke, points }
     }
-}
 
-/// Adds charts with one line for each timing, for grids that sweep no size.
-fn add_cases(gallery: &mut Gallery, title: &str, rows: &[&SpeedRow]) {
-    for rows in even_chunks(rows, MAX_LINES) {
-        let mut settings = vec![HASH, KEYS, N, size, K, THREADS];
-        settings.retain(|&setting| varies(setting, rows));
-        let case = |row: &&SpeedRow| Case {
-            name: format!("{}, {}", row.backend, row.mode),
-            detail: words(row, &settings).join(", "),
-            plots: vec![Plot {
-                curves: Vec::new(),
-                points: vec![point(0.0, row, Style::numbered(0))],
-            }],
-            summary: (format!("{} ns", format::ratio(row.ns_per_key)), quartiles(row)),
-        };
-        gallery.add(|| {
-            let scales = vec![Scale { spacing: Spacing::FromZero, ..TIME }];
-            let forest = Forest {
-                scales,
-                cases: rows.iter().map(case).collect(),
-                point_meaning: POINT_MEANING,
+    /// The two ends of the frontier, or else of the timings at the far end of the axis.
+    fn claim(&self, rows: &[&SpeedRow], name: &dyn Fn(&SpeedRow) -> String) -> String {
+        if self.is_trade_off() {
+            let gives = |row: &&SpeedRow| {
+                format!("{} gives {} in {}", name(row), format::rate(row.theory_fpr), time(row))
             };
-            Chart { title: title.into(), subtitle: shared(rows), body: Body::Forest(forest) }
-        });
+            let frontier = frontier(rows);
+            let ends = [frontier.first(), frontier.last()].into_iter().flatten().map(gives);
+            return format!("In equal memory, {}", ends.dedup().join(", and "));
+        }
+        let far = highest(rows, self.position).unwrap_or(rows[0]);
+        let there = select(rows, |row| (self.position)(row) > 0.9 * (self.position)(far));
+        format!(
+            "{}, {}",
+            (self.place)(far),
+            extremes(if there.is_empty() { rows } else { &there }, name)
+        )
     }
 }
 
-fn point(x: f64, row: &SpeedRow, style: Style) -> Point {
-    Point { interval: Some((row.ns_low, row.ns_high)), ..Point::new(x, row.ns_per_key, style) }
+/// The lowest time, and the highest for the same work.
+fn extremes(rows: &[&SpeedRow], name: &dyn Fn(&SpeedRow) -> String) -> String {
+    let fastest = lowest(rows, |row| row.ns_per_key).unwrap_or(rows[0]);
+    let rivals = select(rows, |row| work(row) == work(fastest) && name(row) != name(fastest));
+    let slowest = highest(&rivals, |row| row.ns_per_key);
+    let rest = slowest.map(|row| format!(", and {} {}", name(row), time(row))).unwrap_or_default();
+    format!("{} takes {} per key for a {}{rest}", name(fastest), time(fastest), work(fastest))
+}
+
+/// A chart with one line for each timing, for grids that sweep no size.
+fn cases(table: &[SpeedRow], rows: &[&SpeedRow]) -> Chart {
+    let mut settings = vec![HASH, KEYS, N, size, K, THREADS];
+    settings.retain(|&setting| varies(setting, rows));
+    let case = |row: &&SpeedRow| Case {
+        name: format!("{}, {}", row.backend, work(row)),
+        detail: words(row, &settings).join(", "),
+        plots: vec![Plot {
+            curves: Vec::new(),
+            points: vec![point(0.0, row, table, Style::dot(CALM))],
+        }],
+        figures: time(row),
+        remark: (quartiles(row), MUTED),
+    };
+    let forest = Forest {
+        scales: vec![Scale { spacing: Spacing::FromZero, ..TIME }],
+        cases: rows.iter().map(case).collect(),
+        point_meaning: POINT_MEANING,
+    };
+    let telling =
+        [HASH, KEYS, N].into_iter().filter(|&setting| varies(setting, rows)).collect_vec();
+    let title = extremes(rows, &|row| name(row, &telling));
+    Chart { title, subtitle: shared(rows), body: Body::Forest(forest) }
+}
+
+fn point(x: f64, row: &SpeedRow, table: &[SpeedRow], style: Style) -> Point {
+    let interval = Some((row.ns_low, row.ns_high));
+    Point { interval, ..Point::new(x, row.ns_per_key, style, number(table, row)) }
+}
+
+fn time(row: &SpeedRow) -> String {
+    format!("{} ns", format::ratio(row.ns_per_key))
+}
+
+fn name(row: &SpeedRow, settings: &[Setting]) -> String {
+    [subject(row).into()].into_iter().chain(words(row, settings)).join(", ")
 }
 
 fn varies(setting: Setting, rows: &[&SpeedRow]) -> bool {
-    rows.windows(2).any(|pair| setting(pair[0]) != setting(pair[1]))
+    !rows.iter().map(|row| setting(row)).all_equal()
 }
 
 fn words(row: &SpeedRow, settings: &[Setting]) -> Vec<String> {

@@ -15,7 +15,7 @@ use crate::{Error, File, draw, format, prose, sections};
 pub fn render_speed(run: &Run, rows: &[SpeedRow]) -> Result<Vec<File>, Error> {
     let machine = sections::machine(run).cloned().unwrap_or_default();
     let timings: Vec<&SpeedRow> = rows.iter().collect();
-    let figures = draw::figures(charts::for_rows(&timings, &machine), &sections::stamp(run))?;
+    let figures = draw::figures(charts::for_rows(rows, &machine), &sections::stamp(run))?;
     let (answer, found) = (speed_conclusion(run, rows), findings::find(&timings));
     let cited = found.iter().map(|(claim, row)| Cited {
         claim: claim.clone(),
@@ -26,7 +26,8 @@ pub fn render_speed(run: &Run, rows: &[SpeedRow]) -> Result<Vec<File>, Error> {
     let evidence = found.first().map(|(_, row)| findings::evidence(row));
     page.section("Cite this", sections::citation(run, &answer, evidence));
     page.section("More charts", figures);
-    page.section("Results", table::results(rows, &columns(), |_| false));
+    let about = |row: &SpeedRow| (findings::evidence(row), false);
+    page.section("Results", table::results(rows, &columns(rows), about, sections::source(run)));
     sections::closing(&mut page, run, method(&machine));
     Ok(page.into_files())
 }
@@ -39,7 +40,7 @@ pub fn speed_conclusion(_run: &Run, rows: &[SpeedRow]) -> String {
     }
 }
 
-fn columns() -> Vec<Column<SpeedRow>> {
+fn columns(rows: &[SpeedRow]) -> Vec<Column<SpeedRow>> {
     let (setting, outcome) = (Column::<SpeedRow>::setting, Column::<SpeedRow>::outcome);
     vec![
         setting("Study", |row| row.study.map(|study| Cell::text(study.to_string()))),
@@ -57,7 +58,7 @@ fn columns() -> Vec<Column<SpeedRow>> {
         setting("Threads", |row| Some(table::exact(row.threads as u64))),
         outcome("ns per key", |row| Some(table::number(row.ns_per_key))),
         outcome("Quartiles", |row| Some(Cell::number(row.spread, quartiles(row)))),
-        outcome("Rate in theory", |row| has_filter(row).then(|| table::rate(row.theory_fpr))),
+        Column::rate("Rate in theory", rows, |row| has_filter(row).then_some(row.theory_fpr)),
         setting("Repeats", |row| Some(table::exact(row.repeats.into()))),
     ]
 }

@@ -73,7 +73,7 @@ prop_compose! {
 
 prop_compose! {
     fn chart()(
-        kind in select(vec![ChartKind::Rate, ChartKind::BestK, ChartKind::HeatMap, ChartKind::FalseNegatives, ChartKind::Target]),
+        kind in select(vec![ChartKind::Rate, ChartKind::BestK, ChartKind::HeatMap, ChartKind::FalseNegatives, ChartKind::Target, ChartKind::TradeOff, ChartKind::Growth]),
         axes in proptest::array::uniform3(proptest::option::of(select(vec![
             Axis::Label, Axis::Backend, Axis::N, Axis::M, Axis::BitsPerKey, Axis::Fpr, Axis::K, Axis::Load, Axis::Delete,
         ]))),
@@ -134,6 +134,9 @@ fn a_huge_run_is_cut_and_says_so() {
     run.experiment.analysis = ANALYSES.into();
     let files = render(&run, &(0..20_000).map(row).collect::<Vec<_>>(), &|_| None).unwrap();
     let page = text(&files, "README.md");
-    assert_says(page, &["shows 200 of 20,000 rows", "| 20000 | backend-3999 |", "more charts"]);
-    assert!(files.len() <= 34 && page.len() < 100_000);
+    assert_says(
+        page,
+        &["shows 200 of 20,000 rows", ">20000 | backend-3999 |", "the charts leave out"],
+    );
+    assert!(files.len() == 4 && page.len() < 100_000);
 }

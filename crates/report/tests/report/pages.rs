@@ -16,21 +16,25 @@ fn users_text_stays_text() {
         name: nasty(),
         about: nasty(),
         matches: Some(nasty()),
-        caveat: Some(nasty()),
+        assumes: Some(nasty()),
+        ..BackendNote::default()
     }];
     run.key_files =
         vec![KeyFileRecord { name: nasty(), column: Some(nasty()), keys: 1, digest: nasty() }];
-    let rows = [nasty(), "plain".into()].map(|backend| Row {
-        backend,
-        keys: nasty(),
-        label: Some(nasty()),
-        ..measured(cell("standard", 100, 10.0, 7), 2.0)
+    let rows = [nasty(), "plain".into()].map(|backend| {
+        let mut row = measured(cell("standard", 100, 10.0, 7), 2.0);
+        (row.asked.backend, row.asked.keys, row.asked.label) = (backend, nasty(), Some(nasty()));
+        row
     });
-    let index =
-        render_index(&[IndexEntry { folder: nasty(), run: run.clone(), rows: rows.to_vec() }])
-            .unwrap();
+    let index = render_index(&[IndexEntry {
+        folder: nasty(),
+        run: run.clone(),
+        rows: rows.to_vec(),
+        timings: Vec::new(),
+    }])
+    .unwrap();
 
-    for file in render(&run, &rows)
+    for file in render(&run, &rows, &|_| None)
         .unwrap()
         .iter()
         .chain(&index)
@@ -86,19 +90,26 @@ fn pages_are_marked_as_generated_and_warn_of_partial_runs() {
         ..run("test", None)
     };
     let rows = samples::n_sweep();
-    let report = render(&run, &rows).unwrap();
-    let index = render_index(&[IndexEntry { folder: "test".into(), run, rows }]).unwrap();
+    let report = render(&run, &rows, &|_| None).unwrap();
+    let index =
+        render_index(&[IndexEntry { folder: "test".into(), run, rows, timings: Vec::new() }])
+            .unwrap();
     for files in [&report, &index] {
         for (name, line) in [("README.md", 0), ("index.html", 1)] {
             assert_eq!(text(files, name).lines().nth(line), Some(GENERATED_MARK));
-            assert_says(
-                text(files, name),
-                &["Quick run", "shard 2 of 3", "worse than theory in 10 of 35 cells"],
-            );
+            assert_says(text(files, name), &["Quick run", "shard 2 of 3"]);
         }
     }
-    assert_says(
-        text(&report, "index.html"),
-        &[r##"<tr id="row-35"><td data-n="35"><a href="#row-35">"##],
-    );
+}
+
+#[test]
+fn markdown_links_to_the_index_and_to_rows_that_a_cut_table_keeps() {
+    let row = |n| measured(cell("standard", n, 10.0, 7), 1.0 + n as f64 / 1000.0);
+    let rows: Vec<Row> = (1000..1300).map(row).collect();
+    let page = readme(&run("test", None), &rows);
+    assert_says(&page, &["[All reports](../README.md)", "shows 200 of 300 rows"]);
+    let link = section(&page, "Findings").split("](#row-").nth(1).unwrap();
+    let number: usize = link.split(')').next().unwrap().parse().unwrap();
+    assert!(number > 200 && page.contains(&format!(r#"<a id="row-{number}"></a>"#)));
+    assert!(!readme(&Run::default(), &rows).contains("../README.md"));
 }
