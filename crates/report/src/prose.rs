@@ -7,7 +7,7 @@ use crate::format::{self, exact_count, rate};
 use crate::group::distinct;
 
 /// Longer lists end in "and 5 more".
-pub const LONGEST_LIST: usize = 10;
+pub const LONGEST_LIST: usize = 12;
 
 /// "a, b and c", without repeats.
 pub fn list<S: Into<String>>(items: impl IntoIterator<Item = S>) -> String {

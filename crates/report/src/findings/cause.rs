@@ -1,10 +1,10 @@
 //! Why a row fails, as far as the row itself shows, and what mends that.
 
-use bloomlab_results::{Absent, Diagnosis, Row, TOLERANCE};
+use bloomlab_results::{Absent, Axis, Diagnosis, Row, TOLERANCE};
 
 use super::Study;
-use super::outcome::{Outcome, gap, goal, is_misuse};
-use crate::axes::load;
+use super::outcome::{Outcome, gap, goal, is_fine, is_misuse};
+use crate::axes::{self, load};
 use crate::format::{self, number};
 use crate::prose::sentence;
 
@@ -21,13 +21,16 @@ pub enum Cause {
     Pattern,
 }
 
-/// The cause that was diagnosed, or else one that the formulas or the hash's record point to.
+/// The cause that was diagnosed, or else one that the formulas or other rows show.
 pub fn of(study: &Study, row: &Row) -> Option<Cause> {
     let is_over = |rate: f64, other: f64| rate > other * (1.0 + TOLERANCE);
     let expected = row.theory.expected_fpr;
     let is_foreseen = is_over(expected, row.theory.fpr) && !is_over(row.judged.fpr_low, expected);
     let is_near = row.counted.absent.is_some_and(|absent| absent != Absent::Far);
-    let is_weak = study.hash(row).is_some_and(|hash| !hash.mixes_well);
+    let settings = axes::except(&[Axis::Keys, Axis::KeyType, Axis::Absent, Axis::Label]);
+    let on_other_keys =
+        |other: &&Row| settings.iter().all(|&it| other.asked.get(it) == row.asked.get(it));
+    let passes_on_other_keys = || study.rows.iter().copied().filter(on_other_keys).any(is_fine);
     let collisions = row.theory.narrow_hash_fpr.unwrap_or(0.0);
     Some(match (Outcome::of(row), row.diagnosed.cause) {
         (Outcome::Lost, _) if is_misuse(row) => Cause::DeletedStrangers,
@@ -48,7 +51,7 @@ pub fn of(study: &Study, row: &Row) -> Option<Cause> {
             if load(row) > 1.0 { Cause::Overfull } else { Cause::Small }
         }
         _ if is_foreseen => Cause::KnownLimit,
-        _ => return (is_weak || is_near).then_some(Cause::Pattern),
+        _ => return (is_near || passes_on_other_keys()).then_some(Cause::Pattern),
     })
 }
 
@@ -97,6 +100,7 @@ pub fn remedy(study: &Study, cause: Option<Cause>, row: &Row) -> String {
             "Size it by measurement, since its formula does not hold."
         }
         Some(Cause::Pattern) => "Use a hash that mixes well, or hash the keys with one first.",
+        None if study.doubts_hash(row) => "Try a 64-bit hash that mixes well.",
         None if Outcome::of(row) == Outcome::Refused => {
             "Give it more room, and check every insert."
         }

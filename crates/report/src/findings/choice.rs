@@ -4,7 +4,7 @@
 
 use std::cmp::Reverse;
 
-use bloomlab_results::{Axis, Changes, Row, TOLERANCE, Verdict, group_by};
+use bloomlab_results::{Axis, Changes, Row, TOLERANCE, TargetMet, Verdict, group_by};
 use itertools::Itertools;
 
 use super::outcome::{Outcome, gap, goal, is_fine};
@@ -55,6 +55,7 @@ fn job<'a>(study: &Study<'a>, row: &'a Row) -> impl Eq + std::hash::Hash + use<'
 
 /// The candidates with the lowest score, give or take `tie`, that no rival beats on both counts.
 fn best<'a>(
+    study: &Study,
     candidates: &[&'a Row],
     rivals: &[&Row],
     score: fn(&Row) -> f64,
@@ -62,7 +63,13 @@ fn best<'a>(
 ) -> Vec<&'a Row> {
     let least = lowest(candidates, score).map_or(0.0, score);
     let mut tied = select(candidates, |row| score(row) <= least * tie);
-    tied.sort_by(|a, b| (rate(a) * bits(a)).total_cmp(&(rate(b) * bits(b))));
+    // Among equals, a wide hash that is built to mix comes first, and then a cheap one.
+    let merit = |row: &Row| {
+        let cost = study.hash(row).and_then(|hash| hash.cost.as_ref()?.text_ns);
+        [f64::from(study.doubts_hash(row)), rate(row) * bits(row), cost.unwrap_or(f64::MAX)]
+            .map(f64::to_bits)
+    };
+    tied.sort_by_cached_key(|row| merit(row));
     let is_beaten = |row: &Row| {
         let beats = |rival: &&Row| {
             bits(rival) <= bits(row) * SAME_MEMORY && rate(rival) * (1.0 + TOLERANCE) < rate(row)
@@ -83,20 +90,16 @@ pub fn instead_of(study: &Study, failing: &Row) -> Option<String> {
         }
         false => changes(study, row) >= need,
     });
-    let mut serving = select(&rivals, |row| {
+    let is_kept =
+        failing.judged.target_met == Some(TargetMet::Yes) && Outcome::of(failing) == Outcome::Worse;
+    let wanted = if is_kept { failing.counted.fpr } else { goal(failing) };
+    let serving = select(&rivals, |row| {
         is_fine(row)
             && study.is_sound(row)
             && study.subject(row) != study.subject(failing)
-            && rate(row) <= goal(failing) * (1.0 + TOLERANCE)
+            && rate(row) <= wanted * (1.0 + TOLERANCE)
     });
-    // Among equals, a wide hash that is built to mix comes first, and then a cheap one.
-    let cost = |row: &Row| {
-        study.hash(row).and_then(|hash| hash.cost.as_ref()?.text_ns).unwrap_or(f64::MAX)
-    };
-    serving.sort_by(|a, b| {
-        study.doubts_hash(a).cmp(&study.doubts_hash(b)).then(cost(a).total_cmp(&cost(b)))
-    });
-    let row = *best(&serving, &rivals, bits, SAME_MEMORY).first()?;
+    let row = *best(study, &serving, &rivals, bits, SAME_MEMORY).first()?;
 
     let size = match (bits(row) / bits(failing)).ln().abs() < SAME_MEMORY.ln() {
         true => "the same memory".into(),
@@ -108,7 +111,12 @@ pub fn instead_of(study: &Study, failing: &Row) -> Option<String> {
         Some(target) => (format!("keeps {}", round_rate(target)), String::new()),
         None => (format!("gives {}", study.rate(row)), study.assuming(&[row])),
     };
-    Some(format!("Use {}{k} instead: there it {result} in {size}{assuming}.", study.subject(row)))
+    let but =
+        if changes(study, row) < changes(study, failing) { " if you need no deletes" } else { "" };
+    Some(format!(
+        "Use {}{k} instead{but}: there it {result} in {size}{assuming}.",
+        study.subject(row)
+    ))
 }
 
 /// For each need, the winner of the most telling comparison at one size; and how much is at stake.
@@ -121,7 +129,9 @@ pub fn find<'a>(study: &Study<'a>) -> (Vec<Finding<'a>>, f64) {
         let is_contest = rows.len() > 1 && rows[0].asked.size().is_some();
         (is_contest, study.is_usual(rows[0]), Reverse(distance), rows[0].asked.n)
     };
-    let Some((mut rows, job)) = jobs.iter().flat_map(|job| sizes(job)).max_by_key(appeal) else {
+    let Some((mut rows, job)) =
+        jobs.iter().flat_map(|job| sizes(job)).min_by_key(|it| Reverse(appeal(it)))
+    else {
         return (Vec::new(), 0.0);
     };
     let at_stake =
@@ -159,8 +169,13 @@ fn contest<'a>(
     let filters = group_by(meeting, |row| study.filter(row));
     let mut entrants = filters.iter().filter_map(|rows| lowest(rows, score)).collect_vec();
     entrants.sort_by(|a, b| score(a).total_cmp(&score(b)));
-    let winners =
-        best(&select(&entrants, |row| is_fine(row) && study.is_sound(row)), rivals, score, tie);
+    let winners = best(
+        study,
+        &select(&entrants, |row| is_fine(row) && study.is_sound(row)),
+        rivals,
+        score,
+        tie,
+    );
     let row = *winners.first()?;
     let behind = select(&entrants, |other| {
         score(other) > score(row) * tie && Outcome::of(other) != Outcome::Open
@@ -183,6 +198,8 @@ fn contest<'a>(
     let ends = [behind.first(), behind.last().filter(|_| purpose.is_empty())];
     let named = ends.into_iter().flatten().copied().collect_vec();
     let rest = named.iter().map(|other| format!("; {}", against(other))).unique().join("");
+    let is_first = score(row) <= score(entrants[0]) * tie;
+    let purpose = format!("{}{purpose}", if is_first { "" } else { " that passes" });
     let names = winners.iter().take(2).map(|row| study.filter(row)).join(" or ");
     let (each, measured) = (number(row.built.bits_per_key), study.rate(row));
     let claim = match target {
@@ -204,9 +221,25 @@ fn contest<'a>(
         [(behind.len() > named.len()).then_some(field), (rate(row) > 0.0).then_some(bound)];
     let assuming = study.assuming(&[&[row], &behind[..]].concat());
     Some(Finding {
-        claim: format!("{claim}{rest}{assuming}."),
+        claim: format!("{claim}{rest}{}{assuming}.", other_winners(study, row, rivals)),
         detail: detail.into_iter().flatten().reduce(|a, b| format!("{a} {b}")),
         advice: None,
         row,
     })
+}
+
+/// "; at 0.1%, cuckoo is smaller": the other targets at which the winner of one is beaten.
+fn other_winners(study: &Study, winner: &Row, rivals: &[&Row]) -> String {
+    let sound =
+        select(rivals, |row| row.asked.fpr.is_some() && is_fine(row) && study.is_sound(row));
+    let beaten = axes::split(&sound, &[Axis::Fpr]).into_iter().filter_map(|rows| {
+        let own = rows.iter().find(|row| study.filter(row) == study.filter(winner))?;
+        let least = lowest(&rows, bits).filter(|row| bits(row) * SAME_MEMORY < bits(own))?;
+        best(study, &[least], &rows, bits, 1.0).pop()
+    });
+    let clause = |rows: &Vec<&Row>| {
+        let targets = prose::list(rows.iter().map(|row| round_rate(goal(row))));
+        format!("; at {targets}, {} is smaller", study.filter(rows[0]))
+    };
+    group_by(beaten, |row| study.filter(row)).iter().take(2).map(clause).collect()
 }

@@ -50,8 +50,9 @@ impl<'a> Fault<'a> {
                     split(&select(all, |row| study.is_usual(row)), &[first.axis]).into_iter();
                 first.outside(&values.filter(|rows| rows.iter().all(|row| is_fine(row))).concat())
             });
+        let how_often = format!(" in {}", share(failing.len(), within.len(), "case"));
         let verdict =
-            format!("{} in {}{scope}", charge(worst), share(failing.len(), within.len(), "case"));
+            format!("{}{}{scope}", charge(worst), if within.len() > 1 { &how_often } else { "" });
         Self { worst, scope, is_total, verdict, elsewhere }
     }
 }
@@ -76,7 +77,8 @@ pub fn find<'a>(study: &Study<'a>, most: usize) -> Vec<Finding<'a>> {
     });
     let faults = groups.iter().take(MOST_FAULTS).map(|(_, rows, all)| Fault::new(study, rows, all));
     let alike = group_by(faults, |fault| {
-        let alone = fault.scope.is_empty().then(|| study.subject(fault.worst));
+        let alone =
+            fault.scope.is_empty().then(|| (study.subject(fault.worst), &fault.worst.asked.label));
         (Outcome::of(fault.worst), fault.scope.clone(), cause::of(study, fault.worst), alone)
     });
     alike.iter().take(most).map(|faults| finding(study, faults)).collect()

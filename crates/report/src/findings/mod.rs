@@ -63,7 +63,10 @@ pub fn conclude<'a>(study: &Study<'a>) -> Conclusions<'a> {
         rules::hash_width(study).filter(|_| study.asks(Hashes) || study.asks(HashFloor)),
     ];
     let asked = asked.into_iter().flatten().collect_vec();
-    let others = choices.into_iter().chain(overview::findings(study)).collect_vec();
+    let others = choices
+        .into_iter()
+        .chain(overview::findings(study, faults.is_empty() && leading.is_empty()))
+        .collect_vec();
 
     let (overview, worst) = (overview::sentence(study), faults.first());
     let claim = |finding: &Finding| finding.claim.clone();

@@ -29,6 +29,10 @@ impl Outcome {
             _ if is_broken(row) => Self::Lost,
             _ if row.counted.refused > 0 || row.counted.failed_builds > 0 => Self::Refused,
             (Some(TargetMet::No), _) => Self::Missed,
+            // Many times next to nothing harms nobody.
+            (Some(TargetMet::Yes), Verdict::Worse) if row.judged.fpr_high < goal(row) / 10.0 => {
+                Self::Fine
+            }
             (_, Verdict::Worse) => Self::Worse,
             (_, Verdict::Better) => Self::Patterned,
             (Some(TargetMet::Yes), _) | (None, Verdict::Matches) => Self::Fine,

@@ -1,13 +1,14 @@
 //! What passed, and what is still open.
 
-use bloomlab_results::{Limit, Row, TOLERANCE, TargetMet};
+use bloomlab_results::{Limit, Row, TOLERANCE, TargetMet, group_by};
 use itertools::Itertools;
 
 use super::faults::Fault;
 use super::outcome::{Outcome, goal};
+use super::rules::safe_keys;
 use super::{Finding, Study};
 use crate::format::{self, round_rate};
-use crate::group::{highest, select};
+use crate::group::{highest, lowest, select};
 use crate::prose::{list, share};
 
 /// Whether the row lets its user down. One that meets its target does not, whatever theory says.
@@ -27,7 +28,7 @@ fn promise(rows: &[&Row], names: usize) -> String {
         _ if rows.iter().all(|row| row.asked.fpr.is_some()) => {
             format!("keep{s} the rate asked for")
         }
-        _ => format!("give{s} the rate that is asked for or predicted"),
+        _ => format!("give{s} the rate asked for, or else the one that theory predicts"),
     }
 }
 
@@ -47,8 +48,19 @@ pub fn sentence(study: &Study) -> Option<String> {
         };
         group.extend(rows);
     }
-    let [good_names, bad_names, patterned, open] =
-        [&good, &bad, &patterned, &open].map(|rows| study.subjects_of(rows));
+    let [bad_names, patterned, open] =
+        [&bad, &patterned, &open].map(|rows| study.subjects_of(rows));
+    // A narrow hash passes only because the run is small.
+    let limited =
+        |row: &Row| match row.built.hash_bits.filter(|&bits| bits < 64 && study.tries_hashes) {
+            Some(bits) => {
+                format!("{} (up to {} keys)", study.subject(row), safe_keys(bits, row.theory.fpr))
+            }
+            None => study.subject(row),
+        };
+    let subjects = group_by(good.iter().copied(), |row| study.subject(row));
+    let strictest = subjects.iter().filter_map(|rows| lowest(rows, |row| row.theory.fpr));
+    let good_names = strictest.map(limited).collect_vec();
     let verb = |names: &[String], one, many| {
         format!("{} {}", list(names), if names.len() == 1 { one } else { many })
     };
@@ -91,8 +103,8 @@ pub fn sentence(study: &Study) -> Option<String> {
     (!clauses.is_empty()).then(|| format!("{}{}.", study.proviso(), clauses.join("; ")))
 }
 
-/// The passing row that comes closest to failing, and the open row that is furthest from an answer.
-pub fn findings<'a>(study: &Study<'a>) -> impl Iterator<Item = Finding<'a>> {
+/// The passing row that comes closest to failing, if wanted, and the widest open row.
+pub fn findings<'a>(study: &Study<'a>, with_pass: bool) -> impl Iterator<Item = Finding<'a>> {
     let with = |outcome| select(&study.rows, |row| Outcome::of(row) == outcome);
     let furthest = |rows: &[&'a Row]| {
         let usual = select(rows, |row| study.is_usual(row));
@@ -127,7 +139,7 @@ pub fn findings<'a>(study: &Study<'a>) -> impl Iterator<Item = Finding<'a>> {
             format!("That is neither a pass nor a failure, and holds for {}.", among(&open));
         finding(row, "and the run cannot tell whether that keeps to", detail, Some(to_settle(row)))
     });
-    fine.into_iter().chain(open)
+    fine.filter(|_| with_pass).into_iter().chain(open)
 }
 
 fn to_settle(row: &Row) -> String {

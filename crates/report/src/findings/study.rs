@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use bloomlab_results::{Analysis, Axis, BackendNote, HashNote, Row, Run, Verdict, group_by};
 use itertools::Itertools;
 
-use super::outcome::{is_broken, is_misuse};
+use super::outcome::{is_broken, is_fine, is_misuse};
 use super::scope;
 use crate::axes::{self, split};
 use crate::format::{self, setting};
@@ -59,7 +59,8 @@ impl<'a> Study<'a> {
         };
         study.subjects = group_by(rows.iter().copied(), |row| study.subject(row));
         let departs = |row: &Row| {
-            is_broken(row) || matches!(row.judged.verdict, Verdict::Worse | Verdict::Better)
+            is_broken(row)
+                || !is_fine(row) && matches!(row.judged.verdict, Verdict::Worse | Verdict::Better)
         };
         let departing = select(rows, |row| study.is_usual(row) && departs(row));
         study.unsound = departing.iter().map(|row| study.subject(row)).collect();
@@ -72,7 +73,8 @@ impl<'a> Study<'a> {
 
     /// Whether people run such filters. A tiny or misused one ranks last, and condemns nothing.
     pub fn is_usual(&self, row: &Row) -> bool {
-        row.asked.n >= self.fewest_keys && !(self.has_proper_use && is_misuse(row))
+        row.asked.n.max(row.asked.capacity.unwrap_or(0)) >= self.fewest_keys
+            && !(self.has_proper_use && is_misuse(row))
     }
 
     /// The words that limit a sentence to the usual rows, if there are others.

@@ -47,9 +47,14 @@ fn verdicts(study: &Study) -> (String, Table) {
                 Fault::new(study, &select(all, alike), all).verdict
             }
             None => match select(all, is_fine).len() {
-                fine if fine == all.len() => format!("fine in {}", share(fine, fine, "case")),
+                0 => "undecided".into(),
+                1 if all.len() == 1 => "passes".into(),
+                fine if fine == all.len() => format!("passes in {}", share(fine, fine, "case")),
                 fine => {
-                    format!("fine in {}, and undecided in the rest", share(fine, all.len(), "case"))
+                    format!(
+                        "passes in {}, and is undecided in the rest",
+                        share(fine, all.len(), "case")
+                    )
                 }
             },
         };
@@ -132,6 +137,7 @@ fn rates(study: &Study, rows: &[&Row], across: &[Axis]) -> Option<(String, Table
             .unwrap_or("its one size".into())
     };
     let headings = ["Filter".into()].into_iter().chain(columns.iter().map(heading)).collect();
-    let caption = "Each filter's measured rate, at the best k tried, and the bits that it takes for each key.";
-    Some((caption.into(), Table::summary(headings, filters.iter().map(line))))
+    let at_best = if study.telling.contains(&Axis::K) { " at the best k tried" } else { "" };
+    let caption = format!("Each filter's measured rate{at_best}. Bits are for each key.");
+    Some((caption, Table::summary(headings, filters.iter().map(line))))
 }

@@ -257,7 +257,7 @@ fn each_analysis_answers_its_own_question() {
     let expected: [&[&str]; 10] = [
         &["independent", "masked-multiply"],
         &["k = 0.693 times the bits per key, rounded, comes within 5%", "masked-multiply gives"],
-        &["identity gives", "Use seahash instead"],
+        &["identity gives", "murmur3-32 (up to 1.76M keys)", "Use seahash instead"],
         &[
             "is the most accurate for inserts",
             "counting is the most accurate for deletes",
@@ -296,7 +296,7 @@ fn the_table_of_hashes_gives_cost_verdict_and_limit() {
         section(&page, "Side by side"),
         &[
             "on Example CPU",
-            "| xxh3 | 1.50 | 4.00 | fine in all 18 cases |",
+            "| xxh3 | 1.50 | 4.00 | passes in all 18 cases |",
             "1.76M keys",
             "on sequential and strided keys",
         ],
