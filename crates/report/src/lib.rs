@@ -14,8 +14,9 @@
 //!
 //! # Extending it
 //!
-//! - **An analysis** is a variant of `Analysis`, one file in `findings/` and one line in
-//!   `findings::conclude`. If it needs particular charts, name them in `chart/plan.rs`.
+//! - **A way to fail** is a variant of `Outcome` or `Cause` in `findings/`, and its words.
+//! - **A rule of thumb** is one function in `findings/rules.rs`, and its place in
+//!   `findings::conclude`.
 //! - **A kind of chart** is a variant of `ChartKind` and the measures that it plots, in
 //!   `chart/measure.rs`. Series, panels, axes and the legend follow from those.
 //!
@@ -24,6 +25,7 @@
 mod accuracy;
 mod axes;
 mod chart;
+mod columns;
 mod command;
 mod document;
 mod draw;
@@ -32,6 +34,7 @@ pub mod format;
 mod group;
 mod index;
 mod prose;
+mod rates;
 mod sections;
 mod speed;
 mod table;
@@ -71,7 +74,4 @@ pub enum Error {
     /// The drawing library failed.
     #[error("could not draw a chart: {0}")]
     Draw(String),
-    /// The image encoder failed.
-    #[error("could not encode a chart as PNG: {0}")]
-    Png(#[from] png::EncodingError),
 }
