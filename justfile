@@ -10,6 +10,10 @@ sweep-large *arguments:
 test:
     cargo test --workspace
 
+# Lint and type-check the pages' script, and test the pages in a browser; needs npm, chromium and pdftotext
+test-pages:
+    cd crates/report && npm ci --no-audit --no-fund && npm run lint && npm test
+
 # Regenerate the speed report, and the hash costs that other reports quote; keep the machine otherwise idle
 bench:
     cargo run --release -- bench --suite --out reports/speed

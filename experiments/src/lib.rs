@@ -41,6 +41,7 @@ pub const EXPERIMENTS: &[BuiltIn] = &[
     embed!(Default, "", "hashes"),
     embed!(Default, "", "layouts"),
     embed!(Default, "", "families"),
+    embed!(Default, "", "real-filters"),
     embed!(Default, "", "small-filters"),
     embed!(Default, "", "overfilling"),
     embed!(Default, "", "growth"),

@@ -18,7 +18,9 @@
 //! - **A rule of thumb** is one function in `findings/rules.rs`, and its place in
 //!   `findings::conclude`.
 //! - **A kind of chart** is a variant of `ChartKind` and the measures that it plots, in
-//!   `chart/measure.rs`. Series, panels, axes and the legend follow from those.
+//!   `chart/measure.rs`. Series, panels, axes and the legend follow from those. If its point is not a
+//!   verdict, word it in `chart/claim.rs`.
+//! - **The pages' script and style** are in `assets/`. `just test-pages` tests them in Chromium.
 //!
 //! The `samples` example writes a report of each kind from made-up rows, to check by eye.
 

@@ -22,11 +22,6 @@ pub fn list<S: Into<String>>(items: impl IntoIterator<Item = S>) -> String {
     }
 }
 
-/// The backends of the rows, as a list.
-pub fn backends(rows: &[&Row]) -> String {
-    list(rows.iter().map(|row| &row.asked.backend))
-}
-
 /// "1 case", "2 cases".
 pub fn counted(n: usize, noun: &str) -> String {
     format!("{} {noun}{}", exact_count(n as u64), if n == 1 { "" } else { "s" })

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::arrange::{Arrangement, name};
 use super::formula::Trace;
 use super::measure::{Measure, Series};
-use super::model::{Curve, Lines, Panel, Plot, Scale, Spacing, Stroke, Unit, thinned};
+use super::model::{Curve, Lines, Panel, Plot, Scale, Spacing, Stroke, Unit};
 use super::style::{MUTED, Style};
 use crate::Theory;
 use crate::axes::{self, SIZES, split};
@@ -37,9 +37,9 @@ impl Horizontal {
             Axis::K => ("Probes per key, k", Count, |row| count(row.built.k.map(u64::from))),
             Axis::Capacity => ("Keys planned", Count, |row| count(row.asked.capacity)),
             Axis::Load => ("Keys inserted / keys planned", Times, axes::load),
-            Axis::Delete => ("Keys deleted", Count, |row| row.asked.delete.unwrap_or(0) as f64),
+            Axis::Delete => ("Keys deleted", Count, |row| count(row.asked.delete)),
             Axis::DeleteAbsent => {
-                ("Non-members deleted", Count, |row| row.asked.delete_absent.unwrap_or(0) as f64)
+                ("Non-members deleted", Count, |row| count(row.asked.delete_absent))
             }
             _ => return None,
         };
@@ -76,7 +76,7 @@ pub fn chart(
 
     let panel = |group: &Vec<&Row>| {
         let mut plots = measures.iter().map(|_| Plot::default()).collect_vec();
-        for line in split(group, &arrangement.series).into_iter().map(thinned) {
+        for line in split(group, &arrangement.series) {
             let settings = |row| axes::values(row, &arrangement.series);
             let index = series.iter().position(|other| settings(other[0]) == settings(line[0]));
             let varied = x.settings.iter().find(|&&axis| line[0].asked.get(axis).is_some());

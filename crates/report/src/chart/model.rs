@@ -10,16 +10,15 @@ pub const MAX_PANELS: usize = 3;
 pub const MAX_LINES: usize = 18;
 
 /// Points of one series that can be told apart in a panel.
-pub const MAX_POINTS: usize = 250;
+const MAX_POINTS: usize = 250;
 
 /// Charts that one report can hold.
 pub const MAX_CHARTS: usize = 24;
 
-/// The charts of a report, with notes on what they leave out.
-#[derive(Default)]
+/// The charts of a report, with a note on what they leave out.
 pub struct Gallery {
     pub charts: Vec<Chart>,
-    pub notes: Vec<String>,
+    pub note: Option<String>,
 }
 
 /// One picture.

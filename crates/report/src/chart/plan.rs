@@ -1,6 +1,7 @@
 //! Which charts a report gets, and which rows go into each.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use bloomlab_results::{Axis, ChartKind, ChartSpec, Row};
 use itertools::Itertools;
@@ -20,14 +21,26 @@ use crate::{Theory, prose};
 /// The charts that the experiment asks for, or else the one or two that suit its rows. Of
 /// several that are alike, the one with the `lead` row comes first.
 pub fn for_rows(study: &Study, table: &[Row], lead: Option<&Row>, theory: Theory) -> Gallery {
-    let mut planner =
-        Planner { study, table, lead, theory, gallery: Gallery::default(), pages: MAX_CHARTS };
-    let mut specs = study.run.experiment.charts.clone();
-    if specs.is_empty() {
-        (specs, planner.pages) = (inferred(&study.rows), 1);
-    }
+    let (specs, pages) = match &study.run.experiment.charts[..] {
+        [] => (inferred(&study.rows), 1),
+        specs => (specs.to_vec(), MAX_CHARTS),
+    };
+    let mut planner = Planner {
+        study,
+        table,
+        lead,
+        theory,
+        pages,
+        charts: Vec::new(),
+        is_drawn: BTreeMap::new(),
+    };
     specs.iter().for_each(|spec| planner.add(spec));
-    planner.gallery
+    let left_out = planner.is_drawn.values().filter(|&&is_drawn| !is_drawn).count();
+    let note = format!(
+        "The charts leave out {}, for want of room or of a place on their axes.",
+        prose::counted(left_out, "row")
+    );
+    Gallery { charts: planner.charts, note: (left_out > 0).then_some(note) }
 }
 
 struct Planner<'a> {
@@ -35,14 +48,17 @@ struct Planner<'a> {
     table: &'a [Row],
     lead: Option<&'a Row>,
     theory: Theory<'a>,
-    gallery: Gallery,
     /// The most charts that one spec may take.
     pages: usize,
+    charts: Vec<Chart>,
+    /// For the number of each row that some spec asks for, whether any chart has it.
+    is_drawn: BTreeMap<usize, bool>,
 }
 
 impl Planner<'_> {
     fn add(&mut self, spec: &ChartSpec) {
-        let (kind, study, table, theory) = (spec.kind, self.study, self.table, self.theory);
+        let Self { study, table, theory, .. } = *self;
+        let kind = spec.kind;
         let mut rows = select(&study.rows, |row| {
             (spec.label.is_none() || row.asked.label == spec.label)
                 && (kind != ChartKind::Target || row.asked.fpr.is_some())
@@ -50,6 +66,9 @@ impl Planner<'_> {
         if kind == ChartKind::BestK {
             let sweeps = split(&rows, &axes::except(&[Axis::K]));
             rows = sweeps.iter().filter_map(|rows| best_k_by_theory(rows)).collect();
+        }
+        for row in &rows {
+            self.is_drawn.entry(number(table, row)).or_default();
         }
         let x = spec.x.unwrap_or_else(|| horizontal_axis(spec, &rows));
 
@@ -63,19 +82,12 @@ impl Planner<'_> {
             });
         } else if let Some(mut x) = Horizontal::of(x) {
             x.settings.extend((kind == ChartKind::BestK).then_some(Axis::K));
-            let (rows, unplaced): (Vec<_>, Vec<_>) = rows.into_iter().partition(|row| {
+            rows.retain(|row| {
                 let is_exact = kind != ChartKind::FalseNegatives && row.theory.model == "exact-set";
                 (x.position)(row).is_finite() && !is_exact
             });
-            if !unplaced.is_empty() {
-                let backends = prose::backends(&unplaced);
-                self.gallery
-                    .notes
-                    .push(format!("Some rows of {backends} have no place on the axes."));
-            }
-            if split(&rows, &axes::except(&x.settings)).iter().any(|line| line.len() > MAX_POINTS) {
-                self.gallery.notes.push("Long series are drawn from an even sample.".into());
-            }
+            let lines = split(&rows, &axes::except(&x.settings));
+            let rows = lines.into_iter().flat_map(thinned).collect_vec();
             let arrangement = Arrangement::new(spec, &x.settings, &rows, MAX_SERIES);
             self.draw(spec, arrangement.pages(&rows, MAX_PANELS), "", |page| {
                 Body::Lines(lines::chart(kind, &x, &arrangement, page, table, theory))
@@ -109,12 +121,8 @@ impl Planner<'_> {
         pages.sort_by_cached_key(|page| {
             Reverse((leads(page), page.iter().map(|row| harm(self.study, row)).max()))
         });
-        let room = self.pages.min(MAX_CHARTS - self.gallery.charts.len());
-        if pages.len() > room {
-            let more = prose::counted(pages.drain(room..).map(|page| page.len()).sum(), "row");
-            self.gallery.notes.push(format!("For length, the charts leave out {more}."));
-        }
-        for page in pages {
+        for page in pages.into_iter().take(self.pages.min(MAX_CHARTS - self.charts.len())) {
+            self.is_drawn.extend(page.iter().map(|row| (number(self.table, row), true)));
             let claim = claim::of(self.study, spec.kind, &page, self.lead);
             let parts = [spec.title.clone().unwrap_or_default(), claim];
             let mut parts = parts
@@ -122,11 +130,7 @@ impl Planner<'_> {
                 .chain([shared_settings(self.study, &page), scope.into()])
                 .filter(|part| !part.is_empty());
             let title = parts.next().unwrap_or_default();
-            self.gallery.charts.push(Chart {
-                title,
-                subtitle: parts.join(" · "),
-                body: body(&page),
-            });
+            self.charts.push(Chart { title, subtitle: parts.join(" · "), body: body(&page) });
         }
     }
 }

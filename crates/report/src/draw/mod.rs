@@ -15,7 +15,6 @@ mod ticks;
 
 use canvas::{Canvas, PHONE_WIDTH, SLIDE};
 use font::Font;
-use itertools::Itertools;
 
 use crate::Error;
 use crate::chart::style::{INK, MUTED};
@@ -35,7 +34,7 @@ pub fn figures(gallery: Gallery, stamp: &str) -> Result<Vec<Block>, Error> {
             narrow_svg: lay_out(chart, stamp, PHONE_WIDTH),
         }));
     }
-    blocks.extend(gallery.notes.into_iter().unique().map(Block::text));
+    blocks.extend(gallery.note.map(Block::text));
     Ok(blocks)
 }
 

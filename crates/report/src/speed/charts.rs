@@ -83,7 +83,7 @@ pub fn for_rows(table: &[SpeedRow], machine: &Machine) -> Gallery {
     let note =
         (charts.len() > MAX_CHARTS).then(|| "For length, some timings are not drawn.".into());
     charts.truncate(MAX_CHARTS);
-    Gallery { charts, notes: note.into_iter().collect() }
+    Gallery { charts, note }
 }
 
 /// Rows under the title of their panel.

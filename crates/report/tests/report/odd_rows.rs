@@ -1,6 +1,6 @@
 //! Saved results can be edited by hand, so any rows at all must give a report.
 
-use bloomlab_report::{conclusion, render, render_speed};
+use bloomlab_report::{Prediction, conclusion, render, render_speed};
 use bloomlab_results::*;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -103,7 +103,12 @@ proptest! {
     fn any_rows_give_a_report(rows in prop::collection::vec(row(), 0..6), charts in prop::collection::vec(chart(), 0..3)) {
         let mut run = run("odd", None);
         (run.experiment.analysis, run.experiment.charts) = (ANALYSES.into(), charts);
-        let files = render(&run, &rows, &|_| None).unwrap();
+        // A formula as odd as the rows, which some of them agree with.
+        let theory = |asked: &Asked| {
+            let row = rows.iter().find(|row| row.asked.n >= asked.n)?;
+            Some(Prediction { m: row.built.m, k: row.built.k, fpr: row.theory.fpr })
+        };
+        let files = render(&run, &rows, &theory).unwrap();
         prop_assert!(!text(&files, "README.md").contains("NaN"));
     }
 
@@ -136,7 +141,7 @@ fn a_huge_run_is_cut_and_says_so() {
     let page = text(&files, "README.md");
     assert_says(
         page,
-        &["shows 200 of 20,000 rows", ">20000 | backend-3999 |", "the charts leave out"],
+        &["shows 200 of 20,000 rows", ">20000 | backend-3999 |", "The charts leave out"],
     );
     assert!(files.len() == 4 && page.len() < 100_000);
 }
