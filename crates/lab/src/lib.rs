@@ -19,6 +19,7 @@
 
 mod advise;
 mod bench;
+mod compare;
 mod diagnose;
 mod error;
 mod event;
@@ -35,6 +36,7 @@ pub use bench::{Timings, median_and_quartiles, pool_size};
 pub use bloomlab_experiments::Set;
 pub use bloomlab_harness::{Control, Estimate, Progress, Resources};
 pub use bloomlab_results::{Axis, Grid, Row, TargetMet, Verdict};
+pub use compare::{Comparison, compare};
 pub use error::Error;
 pub use event::Event;
 pub use formulas::{Solution, Unknowns, solve};

@@ -2,6 +2,7 @@
 
 mod advise;
 mod bench;
+mod compare;
 mod list;
 mod measure;
 mod saved;
@@ -31,7 +32,7 @@ Examples:
   bloomlab measure --backend guava --keys url --n 100k --fpr 1%
   bloomlab advise --n 100M --fpr 1% --keys url
 
-Exit status: 0 done, 1 --fail-on or verify found something, 2 bad input or failure, 130 interrupted.";
+Exit status: 0 done, 1 --fail-on, verify or compare found something, 2 bad input or failure, 130 interrupted.";
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -73,6 +74,11 @@ pub enum Command {
         after_help = "Examples:\n  bloomlab verify reports/best-k\n  bloomlab verify ids --keys ids.csv"
     )]
     Verify(verify::Verify),
+    /// Fail if a report is worse than an earlier one
+    #[command(
+        after_help = "Examples:\n  bloomlab compare last-week today\n  bloomlab compare old/hashes reports/hashes --tolerance 10% > summary.md"
+    )]
+    Compare(compare::Compare),
     /// Join the report folders of the shards of one run
     #[command(
         after_help = "Example:\n  bloomlab merge shard-1/hashes shard-2/hashes --out reports/hashes"
@@ -99,6 +105,7 @@ impl Command {
             Self::Sweep(sweep) => sweep.run(shared),
             Self::Measure(measure) => measure.run(shared, false),
             Self::Diagnose(measure) => measure.run(shared, true),
+            Self::Compare(compare) => compare.run(shared),
             Self::Verify(verify) => verify.run(shared),
             Self::Theory(theory) => theory.run(shared).map(done),
             Self::Bench(bench) => bench.run(shared).map(done),

@@ -19,7 +19,7 @@ pub fn write(document: &Document) -> String {
     parts.join("\n\n") + "\n"
 }
 
-fn block(block: &Block) -> String {
+pub fn block(block: &Block) -> String {
     match block {
         Block::Heading(text) => format!("## {}", escape(text)),
         Block::Lead(text) => line(&[Span::Text(text.clone())]),

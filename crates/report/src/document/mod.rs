@@ -215,6 +215,11 @@ impl Table {
     }
 }
 
+/// Blocks as Markdown that is no page of its own.
+pub fn as_markdown(blocks: &[Block]) -> String {
+    blocks.iter().map(markdown::block).join("\n\n") + "\n"
+}
+
 /// A path segment as a relative URL.
 fn url_segment(name: &str) -> String {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
