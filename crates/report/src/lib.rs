@@ -24,6 +24,8 @@
 //!
 //! The `samples` example writes a report of each kind from made-up rows, to check by eye.
 
+#![forbid(unsafe_code)]
+
 mod accuracy;
 mod axes;
 mod changes;

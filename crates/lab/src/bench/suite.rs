@@ -51,6 +51,9 @@ impl Bench<'_> {
             "guava",
             "parquet",
             "rocksdb",
+            "cuckoo",
+            "quotient",
+            "ribbon",
         ];
         let sizes = [
             10_000,
@@ -64,8 +67,8 @@ impl Bench<'_> {
             100_000_000,
         ];
         let by_size = grid(&layouts, &sizes, 10.0);
-        // Parquet rounds to a power of two, so equal memory has to be one.
-        let frontier = grid(&[&layouts[..], &others].concat(), &[1 << 19], 16.0);
+        // About 1 MiB, which Parquet rounds to, and keys that fill a quotient filter's 2^19 slots.
+        let frontier = grid(&[&layouts[..], &others].concat(), &[497_000], 17.15);
         let shared = grid(&["standard", "simd-blocked"], &[10_000_000], 10.0);
 
         let mut rows = Vec::new();
