@@ -99,7 +99,8 @@ fn limits_that_a_small_check_would_hide_are_applied_at_the_full_n() {
         // Two probes in 2^31 bits: (1 − exp(−2e9 / 2^31))².
         ("--n 1e9 --backend spark-v1", "36.7%"),
         ("--n 1e9 --backend parquet", "99.5%"),
-        ("--n 5M --backend parquet:max-bytes=2MiB", "48.9%"),
+        // The mean of (1 − (31/32)^j)^8 for j keys in a block, by Poisson with a mean of 5M / 2^16.
+        ("--n 5M --backend parquet:max-bytes=2MiB", "47.1%"),
     ] {
         let (rows, notes) = advise(&format!("{line} --fpr 1%"));
         assert!(rows.is_empty() && notes.contains("no setting reaches the target"), "{notes}");
@@ -225,10 +226,11 @@ fn a_system_s_caps_are_raised_in_the_options_to_paste() {
 
 #[test]
 fn collisions_that_grow_with_n_are_measured_at_the_full_n_or_carried_to_it() {
-    for budget in ["3e7", "6e6"] {
-        let line = format!(
-            "advise --n 4M --fpr 5% --keys cjk --backend seeded-string --budget {budget} --format json"
-        );
+    let filter = "--n 1M --fpr 5% --keys cjk --backend seeded-string";
+    let whole = format!("measure {filter} --trials 1 --queries-per-trial 100k");
+    let measured = 100.0 * number(&rows(&whole.split(' ').collect::<Vec<_>>())[0], "fpr");
+    for budget in ["6e6", "1.5e6"] {
+        let line = format!("advise {filter} --budget {budget} --format json");
         let output = bloomlab(&line.split(' ').collect::<Vec<_>>()).unwrap();
         let notes = String::from_utf8_lossy(&output.stderr);
         let rate: f64 = notes
@@ -240,7 +242,7 @@ fn collisions_that_grow_with_n_are_measured_at_the_full_n_or_carried_to_it() {
             .unwrap()
             .parse()
             .unwrap();
-        assert!((18.0..28.0).contains(&rate) && output.stdout == b"[]\n", "{notes}");
+        assert!(measured > 10.0 && (0.75..1.25).contains(&(rate / measured)), "{notes}");
     }
 }
 

@@ -157,7 +157,7 @@ fn a_failing_program_gives_status_2_and_its_error_output_and_leaves_no_process()
         (format!("{started}; {started}; sleep 600"), "timed out"),
         (format!("{started}; {started}; cat >/dev/null"), "timed out"),
         ("yes".into(), "answered `new` with \"y\""),
-        ("yes 64 1".into(), "the --exec program"),
+        ("yes 64 1".into(), "your program"),
         ("yes | tr -d '\\n'".into(), "answered `new` with \"yyy"),
         ("yes last words >&2".into(), "timed out"),
         ("read request; echo 0 1; sleep 600".into(), "not `M K`"),

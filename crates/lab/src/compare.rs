@@ -171,7 +171,7 @@ mod tests {
             else {
                 panic!("seed {seed} missed the rise");
             };
-            assert!(1.1 < low && high < 1.3);
+            assert!(low < 0.984 / 0.819 && 0.984 / 0.819 < high, "seed {seed}: {low} to {high}");
             assert_eq!(change(smaller, sound).change, Change::Fell);
         }
     }

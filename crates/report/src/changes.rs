@@ -16,7 +16,8 @@ pub fn summarise_changes(pairs: &[Pair], tolerance: f64) -> String {
         pairs.iter().sorted_by(|a, b| a.change.cmp(&b.change).then(rise(b).total_cmp(&rise(a))));
     let ranked = ranked.collect_vec();
     let rows = pairs.iter().filter_map(Pair::latest).collect_vec();
-    let mut settings = axes::telling(&rows, &axes::except(&[]));
+    // A label may name the run, and so differ between the two reports.
+    let mut settings = axes::telling(&rows, &axes::except(&[Axis::Label]));
     settings.insert(0, Axis::Backend);
     settings.dedup();
     let name = |pair: &Pair| {

@@ -101,7 +101,7 @@ fn oversized_and_unknown_experiments_are_refused() {
 #[test]
 fn unreadable_saved_results_are_refused_by_every_reader() {
     for (file, old, new, part) in [
-        ("out/run.json", "\"format_version\": 1", "\"format_version\": 2", "upgrade"),
+        ("out/run.json", "\"format_version\": 2", "\"format_version\": 3", "upgrade"),
         ("out/run.json", "{", "[", "run.json"),
         ("out/results.csv", ",1000,", ",many,", "results.csv"),
     ] {

@@ -93,7 +93,7 @@ fn fail_on_catches_what_it_names_and_anything_broken() {
     for (grid, on_worse, on_missed_target) in [
         ("--n 1000 --fpr 1%", 0, 0),
         ("--backend parquet --n 27000 --fpr 1%", 0, 1),
-        ("--backend rocksdb-legacy --n 20k --bits-per-key 50 --budget 5M", 1, 0),
+        ("--backend rocksdb-legacy --n 20k --bits-per-key 50 --budget 5M", 1, 2),
         ("--n 1000 --fpr 1% --delete 100", 1, 1),
     ] {
         scratch.run(&format!("measure {grid}"));

@@ -19,7 +19,7 @@ fn a_bad_flag_is_named_with_its_cause() {
         ("--n 9 --fpr 5", &["--fpr", "between 0 and 1"]),
         ("--n 1,000,000 --m 99", &["--n", "1_000_000"]),
         ("--n 9", &["needs a size"]),
-        ("--m 99", &["--n is needed"]),
+        ("--m 99", &["give --n"]),
     ] {
         scratch.refuses(&format!("measure {flags} --out out"), parts);
         assert!(!scratch.path("out").exists(), "{flags}");

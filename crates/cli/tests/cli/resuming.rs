@@ -121,6 +121,8 @@ fn a_full_disk_keeps_the_old_report_and_the_work_done() {
         assert_eq!(scratch.read("out/results.csv"), old);
     }
     assert_mentions(&scratch.run(&format!("{grid} --out out")).err, &["resuming"]);
+    assert_eq!(scratch.read("out/.bloomlab/previous/results.csv"), old);
+    std::fs::remove_dir_all(scratch.path("out/.bloomlab")).unwrap();
     scratch.assert_holds("out", &scratch.files("unbroken"));
 }
 

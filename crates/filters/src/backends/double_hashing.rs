@@ -1,7 +1,6 @@
 //! Double hashing, plain (Kirsch and Mitzenmacher) and enhanced (Dillinger and Manolios).
 
 use super::prelude::*;
-use crate::engine::rotated_step;
 
 pub(super) const PLAIN: Builtin = Builtin {
     info: layout("double-hashing", "(h1 + i·h2) mod m, after Kirsch and Mitzenmacher"),
@@ -23,10 +22,11 @@ fn design<const GROWING: bool>(order: &Order, floors: Floors) -> Designed {
     let hash = if is_rerun { order.hash.twice() } else { order.hash };
     let recipe = Recipe::new(|site| {
         let m = site.shape.m;
+        // The remainders of a word and of its rotation agree modulo 3, 5 and 17, so h2 takes a part.
         if site.hash.bits == 32 {
-            return by_index!(site, m, index => site.scattered(Rotating::<_, GROWING> { m: Modulo::new(m), index }));
+            let mask = if site.is_modulo { 0xff_ffff } else { u32::MAX };
+            return by_index!(site, m, index => site.scattered(Rotating::<_, GROWING> { m: Modulo::new(m), index, mask }));
         }
-        // The remainders of a word and of its rotation agree modulo 3, 5 and 17, so h2 takes half.
         let is_halved = site.is_modulo && !site.hash.is_wide();
         let mask = if is_halved { u32::MAX.into() } else { u64::MAX };
         by_index!(site, m, index => site.scattered(Stepping::<_, GROWING> { m, index, mask }))
@@ -34,17 +34,21 @@ fn design<const GROWING: bool>(order: &Order, floors: Floors) -> Designed {
     Recipe { floors, ..recipe }.design(&Order { hash, ..order.clone() })
 }
 
-/// Steps within 32 bits by the hash's own rotation, as LevelDB does, and then takes the index.
+/// Steps within 32 bits by the hash's own rotation, and then takes the index. The rotation is left by
+/// 17: to the right, as in LevelDB, it leaves the third probe under 200,000 values to choose from.
 #[derive(Clone, Copy)]
 struct Rotating<I, const GROWING: bool> {
     m: Modulo,
     index: I,
+    mask: u32,
 }
 
 impl<I: Index, const GROWING: bool> Scheme for Rotating<I, GROWING> {
     #[inline(always)]
     fn position(&self, cursor: &mut Cursor, round: u32, scale: impl Scale) -> u64 {
-        let stepped = Digest::of_32(rotated_step(cursor.value as u32, round));
+        let hash = cursor.value as u32;
+        let step = hash.rotate_left(17) & self.mask;
+        let stepped = Digest::of_32(hash.wrapping_add(step.wrapping_mul(round)));
         let (position, round) = (self.index.of(stepped.first, scale), u64::from(round));
         if GROWING {
             self.m.reduce(position + (round * round * round - round) / 6)

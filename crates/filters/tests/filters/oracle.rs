@@ -107,8 +107,8 @@ fn position(
         (64, _) if is_modulo => digest >> 32,
         _ => second,
     };
-    let rotated =
-        (digest % (1 << 32) + i * u64::from((digest as u32).rotate_right(17))) % (1 << 32);
+    let step = u64::from((digest as u32).rotate_left(17)) % (1 << if is_modulo { 24 } else { 32 });
+    let rotated = (digest % (1 << 32) + i * step) % (1 << 32);
     let stepped = match (hash.bits, hash.seeded) {
         (32, false) => index(rotated << 32 | rotated, m),
         _ => index(digest, m) + i * index(second, m),

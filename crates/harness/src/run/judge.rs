@@ -3,13 +3,16 @@
 use bloomlab_filters::Erasing;
 use bloomlab_results::{Built, Counted, Diagnosed, Judged, Limit, Predicted, Row};
 use bloomlab_theory::{
-    self as theory, Confidence, Counts, Formula, Interval, LOOKS, Model, TOLERANCE, TargetMet,
-    Verdict,
+    self as theory, Confidence, Counts, Formula, Interval, LOOKS, MIN_TRIALS, Model, TOLERANCE,
+    TargetMet, Verdict,
 };
 
 use super::tally::{FILL_UNIT, Tally};
 use crate::cell::Cell;
 use crate::error::MAX_N;
+
+/// With this many trials, half of the variance between a weak hash's filters is taken as seen.
+const TAIL_TRIALS: f64 = 256.0;
 
 pub(super) fn row(cell: &Cell, tally: &Tally, confidence: Confidence) -> Row {
     let (setup, counts) = (&cell.setup, tally.counts(cell));
@@ -128,9 +131,11 @@ fn interval(cell: &Cell, counts: Counts, confidence: Confidence) -> Interval {
     if counts.trials == 0 {
         return Interval { low: 0.0, high: 1.0 };
     }
-    let with = |variance: f64| {
-        confidence.interval(counts, cell.rate.ideal, variance + cell.excess_variance)
-    };
+    // Where a weak hash's filters differ at all, a few of them seldom include the worst.
+    let seen = counts.excess_variance(cell.variance).filter(|_| !cell.setup.mixes_well());
+    let unseen = TAIL_TRIALS / counts.trials.max(MIN_TRIALS) as f64;
+    let excess = cell.excess_variance.max(seen.unwrap_or(0.0) * (1.0 + unseen));
+    let with = |variance: f64| confidence.interval(counts, cell.rate.ideal, variance + excess);
     let (mut variance, mut rate) = (cell.variance, cell.rate.ideal);
     let mut interval = with(variance);
     let Some(formula) = cell.formula else { return interval };

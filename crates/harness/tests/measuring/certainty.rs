@@ -95,7 +95,7 @@ fn sizing_allows_for_every_floor() {
 
 #[test]
 fn a_32_bit_hash_is_sound_in_double_hashing_on_random_keys() {
-    let grid = "backend = 'double-hashing,enhanced-double'; hash = 'murmur3-32,crc32c,crc32'; n = '30k'; m = [360000, '2^19']; k = 8";
+    let grid = "backend = 'double-hashing,enhanced-double,double-hashing:index=modulo'; hash = 'murmur3-32,crc32c,crc32'; n = '30k'; m = [360000, '2^19']; k = 8";
     for row in measure(grid) {
         assert_ne!(row.judged.verdict, Verdict::Worse, "{row:?}");
     }

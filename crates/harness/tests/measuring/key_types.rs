@@ -28,7 +28,7 @@ fn a_text_file_of_integers_is_measured_both_ways_where_they_differ() {
 
 #[test]
 fn generated_integers_arrive_as_each_system_takes_them_unless_a_type_is_given() {
-    let grid = "backend = 'guava,redis'; keys = 'sequential'; n = 1000; fpr = 0.01; trials = 2";
+    let grid = "backend = 'guava,redis'; keys = 'sequential'; n = 1000; fpr = 0.01; trials = 2; queries_per_trial = 10000";
     let (usual, each) =
         (measure(grid), measure(&format!("{grid}; key_type = 'text,int,int32,int-be,double'")));
     assert_eq!(types(&usual), [("guava", KeyType::Int), ("redis", KeyType::Text)]);

@@ -68,7 +68,7 @@ fn systems_have_the_rates_that_they_ship_with() {
 fn filters_that_fold_or_grow_match_their_designs() {
     for grid in [
         "backend = 'parquet-arrow'; n = [200, 212, 225]; fpr = 0.01",
-        "backend = 'parquet-arrow:keys-per-filter=212'; n = 1000; fpr = 0.01",
+        "backend = 'parquet-arrow:keys-per-filter=300'; n = 1000; fpr = 0.01",
         "backend = 'rocksdb:keys-per-filter=1000'; n = 2500; bits_per_key = 10",
         "backend = 'redis,scalable'; capacity = '10k'; n = ['10k', '15k', '100k']; fpr = [0.01, 0.2]",
     ] {

@@ -129,6 +129,8 @@ impl Design for Folding {
         self.outcomes(n).iter().map(|&(m, chance)| m as f64 * chance).sum::<f64>().round() as u64
     }
 
+    /// The filters that fold are the emptier ones, which this leaves out. Where a filter of a few
+    /// hundred keys folds half the time, it is about 3% too high.
     fn rate(&self, n: u64) -> Rate {
         let (mut rate, mut seen) = (Rate::default(), 0.0);
         for (m, chance) in self.outcomes(n) {
