@@ -60,7 +60,7 @@ impl Options {
             // `[CFOptions "name"]` and `[TableOptions/BlockBasedTable "name"]` start a family's.
             if let Some(title) = line.strip_prefix('[') {
                 let name = title.split_once('"').and_then(|(_, rest)| rest.strip_suffix("\"]"));
-                family = name.map(|name| options.families.entry(printable(name)).or_default());
+                family = name.map(|name| options.families.entry(unescape(name)).or_default());
                 continue;
             }
             match (line.split_once('='), &mut family) {
@@ -75,4 +75,10 @@ impl Options {
         }
         options
     }
+}
+
+/// RocksDB puts a backslash before a colon, a hash or a backslash in a title.
+fn unescape(name: &str) -> String {
+    let pieces: Vec<_> = name.split(r"\\").map(|piece| piece.replace('\\', "")).collect();
+    printable(pieces.join("\\"))
 }
