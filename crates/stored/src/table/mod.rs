@@ -15,6 +15,8 @@ use crate::filter::{Format, Place, StoredFilter};
 use crate::input::Input;
 use crate::route::{Order, Router};
 
+/// The last of RocksDB's format versions that is known in full.
+const KNOWN_VERSION: u32 = 7;
 const METAINDEX: &str = "the table's list of metadata";
 const UNKNOWN_ORDER: Problem = Problem::Unsupported("a query under a custom comparator");
 const UNKNOWN_POLICY: Problem = Problem::Unsupported("a custom filter policy");
@@ -27,16 +29,27 @@ pub(crate) fn read(
     order: Option<Order>,
 ) -> Result<StoredFilter> {
     let table = TableFile::open(input, tail)?;
+    // Later versions are read as far as they are alike. What is not alike need not be damaged.
+    read_blocks(file, &table, order).map_err(|problem| {
+        if table.version > KNOWN_VERSION && problem.is_damage() {
+            Problem::Unsupported("this table's metadata, in a format version above 7,")
+        } else {
+            problem
+        }
+    })
+}
+
+fn read_blocks(file: &str, table: &TableFile, order: Option<Order>) -> Result<StoredFilter> {
     let blocks = block::handles(&table.metadata(table.metaindex, METAINDEX)?, METAINDEX, false)?;
     let properties = blocks.iter().find(|(name, _)| name == b"rocksdb.properties");
     let filter = blocks.iter().find_map(|(name, handle)| FilterBlock::parse(name, *handle));
     // RocksDB's format version 0 has LevelDB's footer, so the properties tell the two apart.
     match (properties, table.index) {
         (Some(&(_, handle)), _) => {
-            let properties = Properties::read(&table, handle)?;
+            let properties = Properties::read(table, handle)?;
             let is_partitioned = filter.is_some_and(|block| block.layout == Layout::Partitioned);
             let facts = properties.facts(table.version, is_partitioned);
-            let filter = filter.map(|block| rocksdb::read(&table, block, &properties, &facts));
+            let filter = filter.map(|block| rocksdb::read(table, block, &properties, &facts));
             let column_family = properties.text("column.family.name");
             Ok(StoredFilter {
                 place: Place { column_family, ..Place::new(file, Format::RocksDb) },
@@ -48,7 +61,7 @@ pub(crate) fn read(
             place: Place::new(file, Format::LevelDb),
             facts: Facts::None,
             content: filter
-                .map(|block| leveldb::read(&table, block, index, order))
+                .map(|block| leveldb::read(table, block, index, order))
                 .transpose()
                 .into(),
         }),

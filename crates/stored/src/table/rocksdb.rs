@@ -2,7 +2,7 @@
 
 use super::file::{Handle, TableFile};
 use super::properties::Properties;
-use super::{FilterBlock, Layout, UNKNOWN_ORDER, UNKNOWN_POLICY, block, if_sorted};
+use super::{FilterBlock, KNOWN_VERSION, Layout, UNKNOWN_ORDER, UNKNOWN_POLICY, block, if_sorted};
 use crate::error::{Problem, Result};
 use crate::facts::TableFacts;
 use crate::filter::{Filter, Kind, Part};
@@ -24,6 +24,10 @@ pub(super) fn read(
     }
     let Filter { parts, router } = match filter.layout {
         Layout::Full => Filter::unrouted(vec![part(table.filter(filter.handle)?)]),
+        // Version 8 encodes the keys and the handles of an index in another way.
+        Layout::Partitioned if table.version > KNOWN_VERSION => {
+            return Err(Problem::Unsupported("a partitioned filter in a format version above 7"));
+        }
         Layout::Partitioned => partitions(table, filter.handle, properties, facts)?,
         Layout::PerDataBlock => {
             return Err(Problem::Unsupported("the block-based filter, which RocksDB 7 dropped,"));

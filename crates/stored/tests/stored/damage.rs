@@ -114,3 +114,19 @@ fn a_redis_link_cannot_claim_more_than_it_can_unpack_to() {
     reseal_dump(&mut dump);
     assert_eq!(read_bytes("dump", &dump), Err(Problem::Damaged("the dump")));
 }
+
+#[test]
+fn a_later_format_version_is_never_guessed_at_or_called_damaged() {
+    let as_version_8 = |file: &str, metaindex_error: u8| {
+        let mut bytes = bytes_of(file);
+        let footer = bytes.last_chunk_mut::<53>().unwrap();
+        // The type of checksum, the metaindex's size, and the version.
+        (footer[0], footer[13], footer[41]) = (0, footer[13] - metaindex_error, 8);
+        read_bytes("table", &bytes).map(|mut stored| stored.remove(0).content)
+    };
+    let (full, partitioned) = ("rocksdb/v7-full.sst", "rocksdb/v6-partitioned.sst");
+    assert_eq!(as_version_8(full, 0), Ok(read(full).remove(0).content));
+    assert!(matches!(as_version_8(full, 1), Err(Problem::Unsupported(_))));
+    let partitioned = as_version_8(partitioned, 0);
+    assert!(matches!(partitioned, Ok(Content::Unreadable(Problem::Unsupported(_)))));
+}
