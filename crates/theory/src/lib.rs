@@ -10,12 +10,16 @@
 //!
 //! All arithmetic goes through `libm`, so results have the same bits on every platform.
 
+#![forbid(unsafe_code)]
+
 mod effects;
+mod floors;
 mod formula;
 mod interval;
 mod occupancy;
 mod sampling;
 mod sizing;
+mod traffic;
 mod variance;
 mod verdict;
 
@@ -23,8 +27,10 @@ pub use effects::{
     double_hashing_excess, hash_floor, implied_hash_bits, lost_by_clearing, with_hash_floor,
     wrongly_dropped,
 };
+pub use floors::{Floors, Rate};
 pub use formula::{Formula, MAX_BITS, MAX_K, Model};
 pub use interval::{Confidence, Counts, Interval};
 pub use sampling::{LOOKS, MIN_TRIALS, Sampling, SamplingRequest};
 pub use sizing::{Geometry, Request, Shape, Size, SizingError, bits_for, first_where};
+pub use traffic::{UNLUCKY, UNLUCKY_Z, unlucky_share};
 pub use verdict::{TOLERANCE, TargetMet, Verdict};

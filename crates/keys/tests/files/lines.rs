@@ -66,6 +66,22 @@ fn archives_may_have_several_parts_but_not_be_cut_off() {
 }
 
 #[test]
+fn a_long_zstd_window_is_read_within_the_memory_limit() {
+    let packed = |content: &str| {
+        let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+        encoder.window_log(31).unwrap();
+        encoder.write_all(content.as_bytes()).unwrap();
+        encoder.finish().unwrap()
+    };
+    let options = ReadOptions { memory_limit: 1 << 20, ..Default::default() };
+    assert_eq!(texts(read("keys", packed("a\nb\n"), &options).unwrap().keys()), ["a", "b"]);
+    // The window and the keys would each hold this.
+    let large = format!("{}\n", "a".repeat(1_000)).repeat(700);
+    assert!(read("keys", zstd(large.as_bytes()), &options).is_ok());
+    assert_refused(read("keys", packed(&large), &options), "memory limit of 1 MiB");
+}
+
+#[test]
 fn other_formats_are_named() {
     assert_refused(read_text(b"PK\x03\x04\x14"), "zip");
     let tar = [&[0; 257][..], b"ustar\0"].concat();
@@ -101,7 +117,7 @@ fn nothing_to_read_is_refused() {
     for empty in ["", "\u{feff}", "\n \n"] {
         assert_refused(read_text(empty), "holds no keys");
     }
-    let (folder, options) = (tempfile::tempdir().unwrap(), options(None, KeyKind::Text));
+    let (folder, options) = (tempfile::tempdir().unwrap(), options(None, KeyType::Text));
     assert_refused(KeyFile::read(folder.path(), &options), "is a folder");
     let absent = folder.path().join("absent");
     assert_refused(KeyFile::read(&absent, &options), "absent: cannot be read");
@@ -117,7 +133,7 @@ fn keys_have_a_length_limit() {
 
 #[test]
 fn the_memory_limit_holds_for_keys_and_archives() {
-    let mut options = options(None, KeyKind::Text);
+    let mut options = options(None, KeyType::Text);
     options.memory_limit = 1 << 20;
     let many = "key\n".repeat(100_000);
     assert_refused(read("keys", many, &options), "memory limit of 1 MiB");
@@ -156,7 +172,7 @@ proptest! {
         rest in prop::collection::vec(prop::sample::select(&b"ab1-,;\t\"\" \n\n\r\0\xd8"[..]), 0..60),
     ) {
         for column in [None, Some("a"), Some("")] {
-            for (name, kind) in [("keys", KeyKind::Int), ("keys.csv", KeyKind::Text)] {
+            for (name, kind) in [("keys", KeyType::Int), ("keys.csv", KeyType::Text)] {
                 let _ = read(name, [start, &rest].concat(), &options(column, kind));
             }
         }

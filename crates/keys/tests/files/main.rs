@@ -1,19 +1,26 @@
 //! Key files, through the public interface.
 #![cfg(feature = "files")]
 
+mod foreign;
 mod lines;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod sources;
 mod tables;
+mod types;
 
 use std::io::Write;
 
-use bloomlab_keys::{KeyError, KeyFile, KeyKind, Keys, ReadOptions};
+use bloomlab_keys::{KeyError, KeyFile, KeyType, Keys, ReadOptions};
 use proptest::test_runner::{Config, RngSeed};
 
-fn options(column: Option<&str>, kind: KeyKind) -> ReadOptions {
-    ReadOptions { column: column.map(str::to_owned), kind, memory_limit: 64 << 20 }
+fn options(column: Option<&str>, kind: KeyType) -> ReadOptions {
+    ReadOptions {
+        column: column.map(str::to_owned),
+        key_type: Some(kind),
+        memory_limit: 64 << 20,
+        ..Default::default()
+    }
 }
 
 fn read(name: &str, content: impl AsRef<[u8]>, options: &ReadOptions) -> Result<KeyFile, KeyError> {
@@ -24,11 +31,11 @@ fn read(name: &str, content: impl AsRef<[u8]>, options: &ReadOptions) -> Result<
 }
 
 fn read_text(content: impl AsRef<[u8]>) -> Result<KeyFile, KeyError> {
-    read("keys.txt", content, &options(None, KeyKind::Text))
+    read("keys.txt", content, &options(None, KeyType::Text))
 }
 
 fn read_ints(content: &str) -> Result<KeyFile, KeyError> {
-    read("keys.txt", content, &options(None, KeyKind::Int))
+    read("keys.txt", content, &options(None, KeyType::Int))
 }
 
 fn texts(keys: Keys) -> Vec<String> {
@@ -38,7 +45,9 @@ fn texts(keys: Keys) -> Vec<String> {
 
 #[track_caller]
 fn assert_refused<T: std::fmt::Debug>(result: Result<T, KeyError>, phrase: &str) {
-    let message = result.unwrap_err().to_string();
+    let error = result.unwrap_err();
+    let message = error.to_string();
+    assert!(!message.contains("--") && !error.remedy().is_some_and(|fix| fix.contains("--")));
     assert!(message.contains(phrase), "{message}");
 }
 
