@@ -46,5 +46,6 @@ pub use error::{Problem, StoredError};
 pub use facts::{ChainFacts, ChunkFacts, Facts, LogicalType, PhysicalType, TableFacts, TimeUnit};
 pub use filter::{Content, Filter, Format, GuavaStrategy, Kind, Part, Place, StoredFilter};
 pub use listing::{Entry, Listing, list};
+pub use parquet::parquet_metadata;
 pub use reader::Reader;
 pub use route::{KeyRange, Route, Router};

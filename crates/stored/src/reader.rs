@@ -7,7 +7,7 @@ use crate::error::{Problem, Result};
 use crate::facts::Facts;
 use crate::filter::{Content, Format, Place, StoredFilter};
 use crate::input::Input;
-use crate::parquet::Chunks;
+use crate::parquet::{Chunks, NO_FOOTER};
 use crate::route::Order;
 use crate::table::{LEVELDB_MAGIC, ROCKSDB_MAGIC};
 use crate::{java, redis, table};
@@ -109,7 +109,7 @@ fn diagnose(file: &str, head: &[u8], tail: &[u8], is_short_java: Option<bool>) -
     match head {
         [] => Problem::Empty,
         [b'P', b'A', b'R', b'E', ..] => Problem::Encrypted("the Parquet footer"),
-        [b'P', b'A', b'R', b'1', ..] => Problem::Cut("it starts as Parquet but has no footer"),
+        [b'P', b'A', b'R', b'1', ..] => NO_FOOTER,
         [b'O', b'R', b'C', ..] => Problem::Unsupported("ORC"),
         [b'R', b'E', b'D', b'I', b'S', b'0', ..] => {
             Problem::Unsupported("a whole Redis snapshot, unlike the DUMP of one key,")

@@ -218,3 +218,17 @@ fn damage_never_panics() {
         let _ = read("keys", damaged, &options);
     }
 }
+
+#[test]
+fn a_deeply_nested_schema_is_refused_before_it_overflows_the_stack() {
+    // In Thrift: a version, a list of 200,001 elements, groups of one child, a leaf, and no rows.
+    let start = [0x15, 2, 0x19, 0xfc, 0xc1, 0x9a, 0x0c];
+    let groups = [0x35, 0, 0x18, 1, b'g', 0x15, 2, 0].repeat(200_000);
+    let end = [0x15, 2, 0x25, 0, 0x18, 1, b'x', 0, 0x16, 0, 0x19, 0x0c, 0];
+    let footer = [&start[..], &groups, &end].concat();
+    let file = [b"PAR1", &footer[..], &(footer.len() as u32).to_le_bytes(), b"PAR1"].concat();
+    for content in [gzip(&file), file] {
+        let error = read("keys", &content, &ReadOptions::default()).unwrap_err();
+        assert!(error.to_string().contains("nested over 100 deep"), "{error}");
+    }
+}

@@ -5,8 +5,10 @@
 //! allocation cannot be caught, so the footer is screened first.
 
 use std::collections::HashSet;
+use std::ops::Deref;
 
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader};
+use parquet::file::reader::ChunkReader;
 
 use super::thrift::{self, Value};
 use crate::cursor::Cursor;
@@ -15,6 +17,7 @@ use crate::input::{Input, check_metadata_len};
 
 const FOOTER: &str = "the Parquet footer";
 const DAMAGED: Problem = Problem::Damaged(FOOTER);
+pub(crate) const NO_FOOTER: Problem = Problem::Cut("it starts as Parquet but has no footer");
 const MAX_NESTING: usize = 100;
 /// Arrow's limit too.
 const MAX_LIST_LEN: u64 = 1_000_000;
@@ -26,12 +29,29 @@ pub(super) struct Footer {
     pub encrypted_chunks: HashSet<usize>,
 }
 
+/// The metadata of a Parquet file, decoded so that no footer can exhaust the stack or the memory.
+pub fn parquet_metadata(file: &impl ChunkReader) -> Result<ParquetMetaData> {
+    let read = |at, len| file.get_bytes(at, len as usize).map_err(|_| DAMAGED);
+    Ok(decode(file.len(), read)?.metadata)
+}
+
 pub(super) fn read(input: &Input) -> Result<Footer> {
-    let end = input.len().checked_sub(8).ok_or(DAMAGED)?;
-    let len = Cursor::new(&input.read(end, 4, FOOTER)?, FOOTER).le32()?.into();
+    decode(input.len(), |at, len| input.read(at, len, FOOTER))
+}
+
+fn decode<B: Deref<Target = [u8]>>(
+    file_len: u64,
+    read: impl Fn(u64, u64) -> Result<B>,
+) -> Result<Footer> {
+    let end = file_len.checked_sub(8).ok_or(DAMAGED)?;
+    let tail = read(end, 8)?;
+    if !tail.ends_with(b"PAR1") {
+        return Err(NO_FOOTER);
+    }
+    let len = Cursor::new(&tail, FOOTER).le32()?.into();
     let start = end.checked_sub(len).ok_or(DAMAGED)?;
     check_metadata_len(len, FOOTER)?;
-    let bytes = input.read(start, len, FOOTER)?;
+    let bytes = read(start, len)?;
 
     let mut screen = Screen::default();
     thrift::walk(&mut Cursor::new(&bytes, FOOTER), |path, value| screen.visit(path, value))?;

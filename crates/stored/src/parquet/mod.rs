@@ -7,6 +7,8 @@ mod thrift;
 use std::ops::Range;
 
 use self::footer::Footer;
+pub(crate) use self::footer::NO_FOOTER;
+pub use self::footer::parquet_metadata;
 use self::thrift::Value;
 use crate::cursor::{Cursor, printable};
 use crate::error::{Problem, Result};

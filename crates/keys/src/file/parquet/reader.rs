@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use bloomlab_stored::{Problem, parquet_metadata};
 use parquet::basic::{Compression, ConvertedType, LogicalType, Type as PhysicalType};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::DataType;
 use parquet::errors::ParquetError;
-use parquet::file::metadata::ParquetMetaDataReader;
 use parquet::file::reader::ChunkReader;
 use parquet::schema::types::{ColumnDescriptor, SchemaDescriptor};
 
@@ -54,7 +54,7 @@ impl<'a> Reader<'a> {
         data: Arc<impl ChunkReader + 'static>,
         bytes_held: u64,
     ) -> Result<(), FileProblem> {
-        let metadata = ParquetMetaDataReader::new().parse_and_finish(&*data)?;
+        let metadata = parquet_metadata(&*data)?;
         let schema = metadata.file_metadata().schema_descr();
         let position = choose_column(schema, self.options)?;
         let column = schema.column(position);
@@ -194,5 +194,16 @@ fn damaged(detail: &str) -> FileProblem {
 impl From<ParquetError> for FileProblem {
     fn from(error: ParquetError) -> Self {
         damaged(&error.to_string())
+    }
+}
+
+impl From<Problem> for FileProblem {
+    fn from(problem: Problem) -> Self {
+        let fix = "write its column of keys to a file of its own";
+        match problem {
+            Problem::Unsupported(format) => Self::Unsupported { format, fix },
+            Problem::TooLarge(_) => Self::Unsupported { format: "Parquet with a huge footer", fix },
+            _ => damaged(&problem.to_string()),
+        }
     }
 }
