@@ -52,6 +52,7 @@ mod settings;
 mod traits;
 
 pub use backends::{BACKENDS, CountingFilter, SimdBlockedFilter, StandardFilter, backend};
+pub use backends::{StoredArray, StoredLayout};
 pub use bits::BitArray;
 pub use bloomlab_keys::{Key, KeyBuf, KeyType, Keys};
 pub use bloomlab_simd::SimdLevel;

@@ -79,6 +79,13 @@ impl Floors {
         Self { hash_bits: self.hash_bits.min(bits), ..self }
     }
 
+    /// The bits of a digest on which a key's positions depend, in a filter of this formula.
+    pub fn deciding_bits(self, formula: Formula) -> f64 {
+        let blocks = formula.model.block_bits().filter(|_| self.narrow_blocks);
+        let placing_bits = blocks.map(|bits| 32.0 + libm::log2((formula.m / bits) as f64));
+        placing_bits.unwrap_or(f64::INFINITY).min(self.hash_bits.into())
+    }
+
     /// The rate of a filter that has this formula and these limits.
     pub fn rate(self, formula: Formula, n: u64) -> Rate {
         let ideal = formula.rate(n);
@@ -87,10 +94,7 @@ impl Floors {
         }
         let reached = Formula { m: formula.m.min(self.reach), ..formula };
         let placed = if reached == formula { ideal } else { reached.rate(n) };
-        let blocks = formula.model.block_bits().filter(|_| self.narrow_blocks);
-        let placing_bits = blocks.map(|bits| 32.0 + libm::log2((formula.m / bits) as f64));
-        let bits = placing_bits.unwrap_or(f64::INFINITY).min(self.hash_bits.into());
-        let least = with_hash_floor(placed, n, bits);
+        let least = with_hash_floor(placed, n, self.deciding_bits(formula));
         let excess = if self.double_hashing { double_hashing_excess(reached, n) } else { 0.0 };
         Rate { ideal, least, expected: (least + DOUBLE_HASHING_MARGIN * excess).min(1.0) }
     }

@@ -21,6 +21,7 @@ mod standard;
 mod tutorial;
 
 pub use counting::CountingFilter;
+pub use production::stored::{StoredArray, StoredLayout};
 pub use simd_blocked::SimdBlockedFilter;
 pub use standard::StandardFilter;
 

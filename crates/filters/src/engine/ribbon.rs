@@ -76,6 +76,13 @@ impl<E: Equations> Ribbon<E> {
         Ok(Self { bits, equations, slots: blocks * WIDTH, columns, narrow_blocks, simd })
     }
 
+    /// The share of absent keys that pass. Each column halves it, whatever the array holds.
+    pub(crate) fn rate(&self) -> f64 {
+        let Some(last_start) = self.slots.checked_sub(WIDTH) else { return 0.0 };
+        let narrow_share = (self.narrow_blocks * WIDTH) as f64 / (last_start + 1) as f64;
+        (1.0 + narrow_share.min(1.0)) / (1u64 << self.columns) as f64
+    }
+
     /// A block's first word, and its number of columns.
     #[inline(always)]
     fn block(&self, block: usize) -> (usize, usize) {

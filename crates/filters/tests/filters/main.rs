@@ -9,6 +9,7 @@ mod hashes;
 mod library;
 mod oracle;
 mod settings;
+mod stored;
 mod systems;
 mod tutorials;
 mod vectors;

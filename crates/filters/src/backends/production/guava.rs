@@ -29,7 +29,7 @@ const GUAVA: System = System {
     lift_caps: |_| {},
 };
 
-const RECIPE: Recipe = double_hashing(Hash::of::<Murmur128>().unseeded(), |site| {
+pub(super) const RECIPE: Recipe = double_hashing(Hash::of::<Murmur128>().unseeded(), |site| {
     let steps = WrappingSteps(Modulo::new(site.shape.m).of_low(63));
     site.scattered(steps)
 });

@@ -34,7 +34,7 @@ const LEVELDB: System = System {
     lift_caps: |_| {},
 };
 
-const RECIPE: Recipe = Recipe {
+pub(super) const RECIPE: Recipe = Recipe {
     floors: Floors { reach: 1 << 32, ..Floors::DOUBLE_HASHING },
     ..double_hashing(Hash::of::<LevelHash<false>>(), |site| {
         let steps = RotatedSteps(Modulo::new(site.shape.m));

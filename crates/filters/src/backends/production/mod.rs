@@ -17,3 +17,4 @@ pub(super) mod redis_cuckoo;
 pub(super) mod rocksdb;
 pub(super) mod rocksdb_ribbon;
 pub(super) mod spark;
+pub(super) mod stored;

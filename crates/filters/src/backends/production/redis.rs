@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bloomlab_theory::{MAX_BITS, MAX_K};
 
-use super::common::{WrappingSteps, bits_per_key, rate_literal, raw_bits};
+use super::common::{WrappingSteps, bits_per_key, double_hashing, rate_literal, raw_bits};
 use crate::backends::prelude::*;
 use crate::backends::scalable::SLOWS_AS_IT_GROWS;
 use crate::designs::{Chain, Link};
@@ -14,6 +14,12 @@ use crate::engine::Rounds;
 use crate::hash::Murmur64;
 
 const HASH: Hash = Hash::of::<Murmur64Twice>();
+
+/// One link on its own.
+pub(super) const LINK: Recipe = double_hashing(HASH, |site| {
+    let layout = layout(site.shape, site.job.simd);
+    site.with(layout)
+});
 
 /// Redis silently tightens any rate above this.
 const LOOSEST: f64 = 0.25;
@@ -101,8 +107,11 @@ fn design(order: &Order) -> Designed {
     if let Some(limit) = past_the_last.filter(|_| room < order.n.max(1)) {
         return Err(limit.into());
     }
-    let layout = |shape: Shape, simd| Rounds::new(WrappingSteps(Modulo::new(shape.m)), shape, simd);
-    Ok(Arc::new(Chain::new(links, HASH, Floors::DOUBLE_HASHING, layout)))
+    Ok(Arc::new(Chain::new(links, HASH, LINK.floors, layout)))
+}
+
+fn layout(shape: Shape, simd: SimdLevel) -> Rounds<WrappingSteps> {
+    Rounds::new(WrappingSteps(Modulo::new(shape.m)), shape, simd)
 }
 
 fn shape(request: Request) -> Result<Shape, SizingError> {

@@ -66,14 +66,20 @@ pub(super) const RECIPE: Recipe = Recipe {
     ..cache_blocked::RECIPE
 };
 
-const LEGACY_RECIPE: Recipe = Recipe {
-    hashing: Hashing::Own(Hash::of::<LevelHash<true>>()),
-    lay_out: |site| {
-        let lines = Modulo::new(site.shape.m / LINE_BITS);
-        site.scattered(LegacyLocal { lines })
-    },
-    ..RECIPE
-};
+const LEGACY_RECIPE: Recipe = legacy_recipe::<LINE_BITS>();
+
+/// Its lines are those of the machine that wrote it.
+pub(super) const fn legacy_recipe<const LINE: u64>() -> Recipe {
+    Recipe {
+        hashing: Hashing::Own(Hash::of::<LevelHash<true>>()),
+        geometry: Geometry { model: |_| Model::Blocked { block_bits: LINE }, ..RECIPE.geometry },
+        lay_out: |site| {
+            let lines = Modulo::new(site.shape.m / LINE);
+            site.scattered(LegacyLocal::<LINE> { lines })
+        },
+        ..RECIPE
+    }
+}
 
 pub(super) fn shape(n: u64, millibits: u64) -> Shape {
     let bytes = n.max(1).saturating_mul(millibits).div_ceil(8000).min(0xffffffc0);
@@ -128,21 +134,21 @@ impl Scheme for FastLocal {
 }
 
 #[derive(Clone, Copy)]
-struct LegacyLocal {
+struct LegacyLocal<const LINE: u64> {
     lines: Modulo,
 }
 
-impl Scheme for LegacyLocal {
+impl<const LINE: u64> Scheme for LegacyLocal<LINE> {
     const STRIDED: bool = true;
 
     #[inline(always)]
     fn start(&self, digest: Digest, _scale: impl Scale) -> Cursor {
-        Cursor { value: self.lines.reduce(digest.first >> 32) * LINE_BITS, stride: digest.first }
+        Cursor { value: self.lines.reduce(digest.first >> 32) * LINE, stride: digest.first }
     }
 
     #[inline(always)]
     fn position(&self, cursor: &mut Cursor, round: u32, _scale: impl Scale) -> u64 {
-        cursor.value + u64::from(leveldb::step(cursor.stride as u32, round)) % LINE_BITS
+        cursor.value + u64::from(leveldb::step(cursor.stride as u32, round)) % LINE
     }
 }
 

@@ -14,7 +14,7 @@ use crate::designs::{LastFilter, cut};
 use crate::engine::{Band, Equation, Equations};
 use crate::hash::Digests;
 
-const HASH: Hash = Hash::of::<Xxh3Preview>();
+pub(super) const HASH: Hash = Hash::of::<Xxh3Preview>();
 const MOST_KEYS: u64 = 950_000_000;
 const MOST_COLUMNS: f64 = 32.0;
 

@@ -86,7 +86,7 @@ const SPARK: System = System {
     },
 };
 
-const fn recipe<const LONG: bool>() -> Recipe {
+pub(super) const fn recipe<const LONG: bool>() -> Recipe {
     let recipe = double_hashing(Hash::of::<SparkMurmur>(), |site| {
         let steps = Steps::<LONG>(Modulo::new(site.shape.m));
         site.scattered(steps)
@@ -136,8 +136,9 @@ impl Algorithm for SparkMurmur {
     const SEEDED: bool = false;
 
     #[inline(always)]
-    fn bytes(_seed: u64, key: &[u8]) -> Digest {
-        let first = murmur(0, key);
+    fn bytes(seed: u64, key: &[u8]) -> Digest {
+        // The seed is 0 unless a stored filter brings its own.
+        let first = murmur(seed as u32, key);
         Digest::of_64(u64::from(first) << 32 | u64::from(murmur(first, key)))
     }
 }
