@@ -40,6 +40,18 @@ pub enum Error {
     Unsolvable,
     #[error("{0}")]
     NoSuchFilter(String),
+    #[error(transparent)]
+    Stored(#[from] bloomlab_stored::StoredError),
+    #[error("{0}")]
+    NoStoredColumn(String),
+    #[error("no key type gives the values of these columns, so they cannot be asked for keys")]
+    NoKeyType,
+    #[error("{0} is not one database with tables whose keys can be counted")]
+    NoTree(String),
+    #[error("a rate must be above 0 and below 1, not {0}")]
+    BadRate(f64),
+    #[error("{} describes stored files, which it does not hold; run `bloomlab inspect` on them again instead", .0.display())]
+    Inspection(PathBuf),
     #[error("{}: {source}", path.display())]
     Io { path: PathBuf, source: std::io::Error },
 }
@@ -57,6 +69,12 @@ impl Error {
             Self::Harness(error) => error.remedy()?,
             Self::Results(error) => error.remedy()?,
             Self::InExperiment { source, .. } => source.remedy()?,
+            Self::Stored(error) => error.remedy()?,
+            Self::NoStoredColumn(_) => "correct `column`; that of a key file is `key_column`",
+            Self::NoKeyType => "give the stored values themselves, with their `key_type`",
+            Self::NoTree(_) => {
+                "give the folder that holds its CURRENT file, and any `column` family"
+            }
             Self::NoTarget(_) => "size it with `fpr`, or choose another `fail_on`",
             Self::TimedDeletion => "leave out `delete` and `delete_absent`",
             Self::FileNeeded { axis: Axis::Probes, .. } => "give its path with `probes`",

@@ -19,6 +19,7 @@ mod run;
 mod saved;
 mod shards;
 mod speed;
+mod stored;
 mod table;
 mod value;
 
@@ -40,5 +41,6 @@ pub use run::{
 pub use saved::Saved;
 pub use shards::merge;
 pub use speed::{Machine, Mode, Operation, SpeedRow, Study};
+pub use stored::{Concern, Health, Inspection, Rates, StoredAdvice, StoredGroup, StoredRow};
 pub use table::{Line, Record, Tabular, parse_csv, record, to_csv};
 pub use value::AxisValue;

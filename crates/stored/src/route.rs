@@ -72,6 +72,13 @@ impl Router {
         }
     }
 
+    /// Whether every key goes whole to all parts, so that none needs routing.
+    pub fn asks_every_part(&self) -> bool {
+        self.added == Added::WholeKey
+            && self.stretches.is_empty()
+            && matches!(self.beyond, Target::Parts(_))
+    }
+
     /// Whether the stretches are in the order that the router takes them to be in.
     pub(crate) fn is_sorted(&self) -> bool {
         self.stretches.is_sorted_by(|a, b| self.order.compare(&a.0, &b.0).is_le())
@@ -114,7 +121,16 @@ pub struct KeyRange {
 impl KeyRange {
     /// Whether a lookup of `key` may reach the table.
     pub fn contains(&self, key: &[u8]) -> bool {
-        self.order.compare(&self.first, key).is_le() && self.order.compare(key, &self.last).is_le()
+        self.locate(key).is_eq()
+    }
+
+    /// Whether `key` is below, within or above the range by its bytes, whatever the table's order.
+    pub fn locate(&self, key: &[u8]) -> Ordering {
+        let (least, greatest) = match self.order {
+            Order::Ascending => (&self.first, &self.last),
+            Order::Descending => (&self.last, &self.first),
+        };
+        if key < &least[..] { Ordering::Less } else { key.cmp(greatest).max(Ordering::Equal) }
     }
 }
 

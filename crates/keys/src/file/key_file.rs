@@ -3,14 +3,14 @@
 use std::fmt;
 use std::hint::black_box;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use bloomlab_simd::SimdLevel;
 use sha2::{Digest, Sha256};
 
 use super::collect::Collector;
 use super::input::is_standard_input;
-use super::store::{Format, ReadCounts, Store};
+use super::store::{Format, ReadCounts, Store, check_range};
 use super::{FileProblem, ReadOptions, read};
 use crate::{Key, KeyBuf, KeyError, KeyType, Keys, write};
 
@@ -102,6 +102,18 @@ impl KeyFile {
         typed.keys()
     }
 
+    /// Calls `read` with the distinct keys as they reach a filter in another type.
+    ///
+    /// # Errors
+    /// If some key cannot be of that type.
+    pub fn read_as<T>(
+        self: &Arc<Self>,
+        key_type: KeyType,
+        read: impl FnOnce(Keys) -> T,
+    ) -> Result<T, KeyError> {
+        Ok(read(self.suiting(key_type)?.all_as(key_type, &mut KeyBuf::default())))
+    }
+
     /// How many keys were read, repeated and dropped.
     pub fn counts(&self) -> ReadCounts {
         self.store.counts
@@ -148,8 +160,18 @@ impl KeyFile {
         self.store.repeats.as_deref()
     }
 
+    /// This file, or a copy of it, whose keys can be given as `key_type`.
+    pub(super) fn suiting(self: &Arc<Self>, key_type: KeyType) -> Result<Arc<Self>, KeyError> {
+        let converted = match self.int_bounds() {
+            Some(bounds) => check_range(bounds, key_type).map(|()| self.clone()),
+            None if self.key_type() == key_type => Ok(self.clone()),
+            None => self.reparsed(key_type).map(Arc::new),
+        };
+        converted.map_err(|problem| problem.in_file(self.name()))
+    }
+
     /// These keys parsed as another type. Keys that differed only in spelling become one.
-    pub(super) fn reparsed(&self, key_type: KeyType) -> Result<KeyFile, FileProblem> {
+    fn reparsed(&self, key_type: KeyType) -> Result<KeyFile, FileProblem> {
         let options = ReadOptions {
             memory_limit: self.memory_limit,
             count_repeats: self.repeats().is_some(),

@@ -37,14 +37,7 @@ impl FileSource {
     }
 
     pub(crate) fn as_type(&self, key_type: KeyType) -> Result<Self, KeyError> {
-        let convert = |file: &Arc<KeyFile>| {
-            let converted = match file.int_bounds() {
-                Some(bounds) => check_range(bounds, key_type).map(|()| file.clone()),
-                None if file.key_type() == key_type => Ok(file.clone()),
-                None => file.reparsed(key_type).map(Arc::new),
-            };
-            converted.map_err(|problem| problem.in_file(file.name()))
-        };
+        let convert = |file: &Arc<KeyFile>| file.suiting(key_type);
         let members = convert(&self.members)?;
         let probes = self.probes.as_ref().map(convert).transpose()?;
         Ok(Self { members, probes, key_type, shared: OnceLock::new() })
