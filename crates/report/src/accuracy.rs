@@ -1,30 +1,54 @@
 //! The report on false-positive rates.
 
-use bloomlab_results::{Row, Run, TOLERANCE};
+use bloomlab_results::{Diagnosis, Row, Run, TOLERANCE};
+use itertools::Itertools;
 
-use crate::document::{Block, Cell, Span, led_by};
-use crate::findings::{self, fails};
-use crate::table::{self, Column};
-use crate::{Error, File, Theory, chart, draw, format, prose, sections};
+use crate::document::{Block, Span, led_by};
+use crate::findings::{self, Finding, Outcome, Study};
+use crate::prose::sentence;
+use crate::sections::Cited;
+use crate::{Error, File, Theory, chart, columns, draw, format, prose, sections, table};
 
 /// The files of an accuracy report: `README.md`, `index.html`, and each chart as SVG and PNG.
 ///
 /// Any rows will do, including none. Long tables and crowded charts are cut, and say so.
-pub fn render(run: &Run, rows: &[Row], _theory: Theory) -> Result<Vec<File>, Error> {
+pub fn render(run: &Run, rows: &[Row], theory: Theory) -> Result<Vec<File>, Error> {
     let cells: Vec<&Row> = rows.iter().collect();
-    let mut page = sections::opening(run, findings::conclude(run, &cells));
+    let study = Study::new(run, &cells);
+    let findings::Conclusions { answer, findings } = findings::conclude(&study);
+    let charts = chart::for_rows(&study, rows, findings.first().map(|first| first.row), theory);
+    let figures = draw::figures(charts, &sections::stamp(run))?;
+    let cite = |Finding { claim, detail, advice, row, .. }: &Finding| Cited {
+        claim: claim.clone(),
+        support: [detail, advice, &Some(format!("Measured: {}", prose::evidence(row)))]
+            .into_iter()
+            .flatten()
+            .join(" "),
+        index: rows.element_offset(row).unwrap_or(0),
+    };
+    let (mut page, figures) =
+        sections::opening(run, &answer, figures, &findings.iter().map(cite).collect_vec());
+    let tables = findings::tables(&study).into_iter();
     page.section(
-        "Diagnoses",
-        Block::list(
-            findings::diagnoses(&cells).iter().map(|found| led_by(&found.claim, &found.support)),
-        ),
+        "Side by side",
+        tables.flat_map(|(caption, table)| [Block::text(caption), Block::Table(table)]),
     );
+    let evidence = findings.first().map(|first| prose::evidence(first.row));
+    page.section("Cite this", sections::citation(run, &answer, evidence));
+    page.section("Diagnoses", Block::list(diagnoses(&study)));
+    page.section("More charts", figures);
+    let about = |row: &Row| {
+        let (outcome, assuming) = (findings::in_words(row), study.assuming(&[row]));
+        (
+            format!("{} Result: {outcome}{assuming}.", prose::evidence(row)),
+            Outcome::of(row).is_fault(),
+        )
+    };
     page.section(
-        "Charts",
-        draw::figures(chart::for_rows(&run.experiment, &cells), &sections::stamp(run))?,
+        "Results",
+        table::results(rows, &columns::for_rows(rows), about, sections::source(run)),
     );
-    let notable = |row: &Row| fails(row) || findings::misses_target(row);
-    page.section("Results", table::results(rows, &columns(), notable));
+    page.section("Keys", Block::list(keys(rows)));
     sections::closing(&mut page, run, method(run, rows));
     page.blocks.push(Block::Paragraph(vec![
         Span::Code("bloomlab verify DIR"),
@@ -35,60 +59,40 @@ pub fn render(run: &Run, rows: &[Row], _theory: Theory) -> Result<Vec<File>, Err
 
 /// What the rows come to, in one to three plain sentences.
 pub fn conclusion(run: &Run, rows: &[Row]) -> String {
-    let findings = findings::conclude(run, &rows.iter().collect::<Vec<_>>()).findings;
-    findings.into_iter().next().map(|finding| finding.claim).unwrap_or_default()
+    findings::conclude(&Study::new(run, &rows.iter().collect_vec())).answer
 }
 
-fn columns() -> Vec<Column<Row>> {
-    let (setting, outcome) = (Column::<Row>::setting, Column::<Row>::outcome);
-    vec![
-        setting("Label", |row| row.asked.label.as_ref().map(Cell::text)),
-        setting("Backend", |row| Some(Cell::text(&row.asked.backend))),
-        setting("Hash", |row| row.asked.hash.as_ref().map(Cell::text)),
-        setting("Keys", |row| Some(Cell::text(&row.asked.keys))),
-        setting("n", |row| Some(table::exact(row.asked.n))),
-        setting("Sized for", |row| row.asked.capacity.map(table::exact)),
-        setting("Deleted", |row| row.asked.delete.map(table::exact)),
-        setting("m", |row| Some(table::exact(row.built.m))),
-        setting("Bits per key", |row| Some(table::number(row.built.bits_per_key))),
-        setting("k", |row| row.built.k.map(|k| table::exact(k.into()))),
-        outcome("Measured", |row| Some(Cell::number(cited_rate(row), format::measured(row)))),
-        outcome("95% interval", |row| {
-            Some(Cell::number(row.judged.fpr_high, format::interval(row)))
-        }),
-        outcome("Theory", |row| Some(table::rate(row.theory.fpr))),
-        outcome("Measured / theory", |row| {
-            let text = format::multiple(row, row.theory.fpr)?;
-            Some(Cell::number(cited_rate(row) / row.theory.fpr, text))
-        }),
-        outcome("Verdict", |row| {
-            let scope = if row.judged.these_keys_only { " (these keys only)" } else { "" };
-            Some(judgement(row.judged.verdict.into(), scope))
-        }),
-        setting("Target", |row| row.asked.fpr.map(|p| Cell::number(p, format::round_rate(p)))),
-        outcome("Target met", |row| row.judged.target_met.map(|met| judgement(met.into(), ""))),
-        outcome("Members lost", |row| {
-            (row.counted.false_negatives > 0).then(|| table::rate(row.counted.fnr))
-        }),
-        outcome("Lost in theory", |row| row.theory.fnr.map(table::rate)),
-        outcome("Diagnosis", |row| row.diagnosed.cause.map(|cause| Cell::text(cause.to_string()))),
-        outcome("Textbook", |row| row.theory.textbook_fpr.map(table::rate)),
-        outcome("Trials", |row| Some(table::count(row.counted.trials))),
-        outcome("Queries", |row| Some(table::count(row.counted.queries))),
-        outcome("Estimate (fill only)", |row| findings::fill_estimate(row).map(table::rate)),
-        outcome("Queries needed", |row| {
-            row.judged.queries_needed.map(|n| Cell::number(n, findings::queries(n)))
-        }),
-    ]
+/// The evidence and the remedy for each diagnosed row. Healthy rows come last.
+fn diagnoses(study: &Study) -> impl Iterator<Item = Vec<Span>> {
+    let diagnosed =
+        study.rows.iter().enumerate().filter_map(|(at, row)| Some((at, row, row.diagnosed.cause?)));
+    diagnosed.sorted_by_key(|&(.., cause)| cause == Diagnosis::Healthy).map(|(at, row, cause)| {
+        let parts = [("Evidence", &row.diagnosed.evidence), ("Remedy", &row.diagnosed.remedy)];
+        let parts = parts
+            .iter()
+            .filter_map(|(name, text)| Some(format!("{name}: {} ", sentence(text.as_ref()?))));
+        let claim = format!("{}, {}: {cause}.", study.place(row), study.filter(row));
+        let source = [
+            Span::Text("See ".into()),
+            Span::RowLink(at + 1),
+            Span::Text(format!("{}.", study.assuming(&[row]))),
+        ];
+        led_by(claim, parts.collect::<String>()).into_iter().chain(source).collect()
+    })
 }
 
-/// The number that the table shows for a row's rate.
-fn cited_rate(row: &Row) -> f64 {
-    if format::is_upper_bound(row) { row.judged.fpr_high } else { row.counted.fpr }
-}
-
-fn judgement(name: &'static str, scope: &str) -> Cell {
-    Cell { class: Some(name), ..Cell::text(format!("{name}{scope}")) }
+/// What each generated key set and each population of absent keys is.
+fn keys(rows: &[Row]) -> impl Iterator<Item = Vec<Span>> {
+    let sets = rows.iter().map(|row| &row.asked.keys).unique();
+    let sets =
+        sets.filter_map(|name| Some(led_by(format!("{name}:"), sentence(prose::key_set(name)?))));
+    let populations = rows.iter().filter_map(|row| row.counted.absent).unique().sorted();
+    sets.chain(populations.map(|absent| {
+        led_by(
+            format!("Absent keys, {absent}:"),
+            format!("The filter is asked about {}.", prose::population(absent)),
+        )
+    }))
 }
 
 fn method(run: &Run, rows: &[Row]) -> Vec<Vec<Span>> {

@@ -17,7 +17,7 @@ pub struct Experiment {
     pub question: String,
     /// The source of all randomness.
     pub seed: u64,
-    /// What to work out from the rows, beyond the verdicts.
+    /// What steers its findings.
     pub analysis: Vec<Analysis>,
     /// The cells.
     pub grids: Vec<Grid>,
@@ -25,7 +25,7 @@ pub struct Experiment {
     pub charts: Vec<ChartSpec>,
 }
 
-/// Findings and a recommendation that a report computes from its rows.
+/// What an experiment asks. It steers which findings lead, and where the index lists the report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, EnumString, VariantNames)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
@@ -34,7 +34,7 @@ pub enum Analysis {
     BestK,
     /// Which hashes are safe on which keys.
     Hashes,
-    /// What each layout pays in memory for a rate.
+    /// Which filter gives the most for its memory, for each need.
     Layouts,
     /// Where the textbook formula and double hashing fail in small arrays.
     SmallFilters,
@@ -42,7 +42,7 @@ pub enum Analysis {
     Overfilling,
     /// What deleting costs in false negatives.
     Deletion,
-    /// Labelled variants of a filter, side by side.
+    /// Variants of a filter side by side: the best leads, unless a fault weighs more.
     Variants,
     /// The floor that a narrow hash sets.
     HashFloor,
@@ -57,24 +57,28 @@ pub enum Analysis {
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum ChartKind {
-    /// The rate and theory against `x`, over a panel of measured/theory.
+    /// The rate, theory and any target against `x`; without targets, over a strip of measured/theory.
     #[default]
     Rate,
-    /// As `rate`, for the best k at each `x` only, with that k marked.
+    /// As `rate`, for the best k at each `x` only, over a strip of that k.
     BestK,
-    /// Measured/theory as colour, `x` across and `series` down.
+    /// Measured/target, or else measured/theory, as colour, `x` across and `series` down.
     HeatMap,
     /// The share of members lost, and its theory, against `x`.
     FalseNegatives,
     /// Measured/target against `x`.
     Target,
+    /// The rate against the memory as built, beside the bound for any filter.
+    TradeOff,
+    /// The rate against the load, over a strip of the memory for each key.
+    Growth,
 }
 
 /// A chart that an experiment asks for. What is left out is inferred.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ChartSpec {
-    /// Its heading.
+    /// Its heading, in place of the claim that its rows make.
     pub title: Option<String>,
     /// What it shows.
     pub kind: ChartKind,
