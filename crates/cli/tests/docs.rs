@@ -83,7 +83,9 @@ fn the_guides_commands_run() {
 #[cfg(unix)]
 #[test]
 fn the_reference_pages_commands_run() {
-    for page in ["commands", "results", "statistics", "long-runs", "speed", "advise", "diagnose"] {
+    for page in
+        ["commands", "results", "statistics", "long-runs", "speed", "advise", "diagnose", "inspect"]
+    {
         run_commands_of(&format!("docs/{page}.md"));
     }
 }

@@ -26,6 +26,9 @@ impl Lab {
             RunKind::Speed { .. } => {
                 bloomlab_report::render_speed(&saved.run, &saved.intact_rows()?)?
             }
+            RunKind::Stored { .. } => {
+                bloomlab_report::render_stored(&saved.run, &saved.intact_rows()?)?
+            }
         };
         self.tell_kept(folder.redraw(&contents(&files))?);
         self.refresh_index_above(path)
@@ -89,6 +92,7 @@ impl Lab {
             let (rows, timings) = match saved.run.kind {
                 RunKind::Accuracy => (saved.intact_rows().ok()?, Vec::new()),
                 RunKind::Speed { .. } => (Vec::new(), saved.intact_rows().ok()?),
+                RunKind::Stored { .. } => saved.is_intact().then(Default::default)?,
             };
             Some(IndexEntry {
                 folder: path.file_name()?.to_str()?.into(),

@@ -40,8 +40,10 @@ impl Lab {
         probes: &[PathBuf],
     ) -> Result<Verification, Error> {
         let saved = Saved::open(folder)?;
-        if saved.run.kind != RunKind::Accuracy {
-            return Err(Error::Timings(folder.into()));
+        match saved.run.kind {
+            RunKind::Accuracy => {}
+            RunKind::Speed { .. } => return Err(Error::Timings(folder.into())),
+            RunKind::Stored { .. } => return Err(Error::Inspection(folder.into())),
         }
         let (run, claimed): (_, Vec<Row>) = (&saved.run, saved.rows()?);
         let mut found = Verification {

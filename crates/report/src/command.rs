@@ -1,11 +1,14 @@
 //! The shell command that reproduces a report.
 
-use bloomlab_results::{Axis, Grid, Kind, Origin, Run, RunKind};
+use bloomlab_results::{Axis, Grid, Inspection, Kind, Origin, Run, RunKind};
 
 use crate::prose::one_line;
 
 /// The command line, quoted for a POSIX shell.
 pub fn reproduce(run: &Run) -> String {
+    if let RunKind::Stored { inspection } = &run.kind {
+        return inspect(inspection);
+    }
     let experiment = &run.experiment;
     let timings = run.kind != RunKind::Accuracy;
     if timings && run.origin == Origin::BuiltIn {
@@ -36,6 +39,19 @@ pub fn reproduce(run: &Run) -> String {
     }
     command.flag("seed", [experiment.seed]);
     command.flag("shard", run.shard.iter().map(|shard| format!("{}/{}", shard.index, shard.count)));
+    command.flag("out", ["reproduced"]);
+    command.0
+}
+
+/// The paths are known only by their last names, so it has to be run beside them.
+fn inspect(inspection: &Inspection) -> String {
+    let mut command = Command("bloomlab inspect".into());
+    for source in &inspection.sources {
+        command.word(&format!("{}{source}", if source.starts_with('-') { "./" } else { "" }));
+    }
+    for (name, value) in &inspection.options {
+        command.flag(&name.replace('_', "-"), [value]);
+    }
     command.flag("out", ["reproduced"]);
     command.0
 }

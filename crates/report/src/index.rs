@@ -46,6 +46,7 @@ pub fn render_index(entries: &[IndexEntry]) -> Result<Vec<File>, Error> {
 
 fn question(run: &Run) -> &'static str {
     match run.experiment.analysis.first() {
+        _ if matches!(run.kind, RunKind::Stored { .. }) => SYSTEMS,
         _ if run.kind != RunKind::Accuracy => SPEED,
         Some(Analysis::Layouts | Analysis::Variants) => FILTER,
         Some(Analysis::Hashes | Analysis::HashFloor) => HASH,
@@ -65,9 +66,10 @@ fn answer(entry: &IndexEntry) -> impl Iterator<Item = Block> {
     for (label, _) in sections::warnings(run) {
         heading.extend([Span::Text(" ".into()), Span::Strong(format!("{label}."))]);
     }
-    let answer = match run.kind {
+    let answer = match &run.kind {
         RunKind::Accuracy => accuracy::conclusion(run, rows),
         RunKind::Speed { .. } => speed::speed_conclusion(run, timings),
+        RunKind::Stored { inspection } => inspection.conclusion(),
     };
     [Block::Paragraph(heading)].into_iter().chain(Block::list([vec![Span::Text(answer)]]))
 }

@@ -37,6 +37,7 @@ mod prose;
 mod rates;
 mod sections;
 mod speed;
+mod stored;
 mod table;
 
 use bloomlab_results::Asked;
@@ -44,6 +45,7 @@ use bloomlab_results::Asked;
 pub use accuracy::{conclusion, render};
 pub use index::{IndexEntry, render_index};
 pub use speed::{render_speed, speed_conclusion};
+pub use stored::render_stored;
 
 /// The formula at any setting, without measuring. It gives nothing where it is not known.
 pub type Theory<'a> = &'a (dyn Fn(&Asked) -> Option<Prediction> + Sync);

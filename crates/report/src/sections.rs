@@ -17,7 +17,7 @@ pub fn title(run: &Run) -> String {
 pub fn machine(run: &Run) -> Option<&Machine> {
     match &run.kind {
         RunKind::Speed { machine } => Some(machine),
-        RunKind::Accuracy => None,
+        _ => None,
     }
 }
 
@@ -79,8 +79,11 @@ fn has_index(run: &Run) -> bool {
 
 /// The last words of a citation.
 pub fn source(run: &Run) -> String {
-    let (version, seed) = (&run.program_version, run.experiment.seed);
-    format!("Source: “{}”, bloomlab {version}, seed {seed}, {}", title(run), digest(run))
+    let seed = match run.kind {
+        RunKind::Stored { .. } => String::new(),
+        _ => format!(" seed {},", run.experiment.seed),
+    };
+    format!("Source: “{}”, bloomlab {},{seed} {}", title(run), run.program_version, digest(run))
 }
 
 /// The results by their digest, with any warning that must travel with them.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::experiment::Experiment;
 use crate::speed::Machine;
+use crate::stored::Inspection;
 
 /// The version of the saved format that this build writes.
 pub const FORMAT_VERSION: u32 = 2;
@@ -61,6 +62,11 @@ pub enum RunKind {
     Speed {
         /// Where they were taken.
         machine: Machine,
+    },
+    /// Filters that other systems stored, as [`StoredRow`](crate::StoredRow)s.
+    Stored {
+        /// Their sums, and the advice.
+        inspection: Inspection,
     },
 }
 

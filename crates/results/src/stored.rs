@@ -131,6 +131,8 @@ pub struct StoredGroup {
     pub keys: Option<u64>,
     /// Their rates, unless all are broken. A missing filter's is 1.
     pub rates: Option<Rates>,
+    /// The place among all rows of the one with the highest rate, from 0.
+    pub worst_row: usize,
     /// The sums of its rows' queries and positives.
     pub probed: Option<(u64, u64)>,
 }

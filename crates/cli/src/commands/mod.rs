@@ -2,6 +2,7 @@
 
 mod advise;
 mod bench;
+mod inspect;
 mod list;
 mod measure;
 mod saved;
@@ -65,6 +66,11 @@ pub enum Command {
         after_help = "Examples:\n  bloomlab advise --n 100M --fpr 1% --keys url\n  bloomlab advise --n 5M --memory 8MiB --static\n  bloomlab advise --n 27000 --fpr 1% --backend parquet\n  bloomlab advise --n 10M..1B --fpr 0.1%"
     )]
     Advise(advise::Advise),
+    /// Judge the filters in Parquet files, RocksDB databases and other saved filters
+    #[command(
+        after_help = "Examples:\n  bloomlab inspect warehouse/events\n  bloomlab inspect part-0.parquet --column user_id --probes absent.txt\n  bloomlab inspect /var/lib/app/db --fpr 2% --fail-on unhealthy --out audit"
+    )]
+    Inspect(inspect::Inspect),
     /// Redraw a report from its saved results
     #[command(after_help = "Example:\n  bloomlab report reports/hashes")]
     Report(saved::Report),
@@ -99,6 +105,7 @@ impl Command {
             Self::Sweep(sweep) => sweep.run(shared),
             Self::Measure(measure) => measure.run(shared, false),
             Self::Diagnose(measure) => measure.run(shared, true),
+            Self::Inspect(inspect) => inspect.run(shared),
             Self::Verify(verify) => verify.run(shared),
             Self::Theory(theory) => theory.run(shared).map(done),
             Self::Bench(bench) => bench.run(shared).map(done),

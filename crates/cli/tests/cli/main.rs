@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod folders;
+mod inspecting;
 mod limits;
 mod measuring;
 mod printing;

@@ -10,8 +10,8 @@ use bloomlab_stored::{
     PhysicalType, StoredFilter,
 };
 
-/// Past this fill, the bits say little about the number of keys.
-const SATURATED: f64 = 0.99;
+/// With fewer bits clear than this, a nearly full filter says little about its number of keys.
+const FEWEST_ZEROS: u64 = 64;
 
 /// A filter's row, and what sums and advice need beside it.
 pub(super) struct Examined {
@@ -122,7 +122,7 @@ impl Examined {
     /// Its distinct keys, if the file records them or the bits show them well.
     pub fn known_keys(&self) -> Option<u64> {
         let StoredRow { ones, m, estimated_keys, stored_keys, .. } = self.row;
-        let is_clear = ones.is_some_and(|ones| ones as f64 <= SATURATED * m as f64);
+        let is_clear = ones.is_some_and(|ones| m - ones >= FEWEST_ZEROS.min(m / 4));
         let estimate = estimated_keys.filter(|_| is_clear);
         stored_keys.or(estimate.map(|keys| keys.min(self.most_keys.unwrap_or(keys))))
     }

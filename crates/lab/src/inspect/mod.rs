@@ -9,14 +9,18 @@ mod examined;
 mod filter;
 mod key_list;
 mod levels;
+mod marks;
 mod options;
 mod questions;
 mod scan;
 mod summary;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use bloomlab_results::{Concern, Inspection, KeyFileRecord, StoredRow, group_by};
+use bloomlab_results::{
+    Concern, Experiment, FORMAT_VERSION, Folder, Inspection, KeyFileRecord, Run, RunKind,
+    StoredRow, group_by,
+};
 use bloomlab_stored::StoredError;
 use itertools::Itertools;
 pub use levels::StoredLevel;
@@ -71,7 +75,10 @@ impl Lab {
             options: options.shown(),
             limit: target.limit(),
             tally: summary::tally(&scan.examined, scan.files, target),
-            groups: scopes.iter().flat_map(|scope| summary::groups(scope, &names)).collect(),
+            groups: scopes
+                .iter()
+                .flat_map(|scope| summary::groups(scope, &scan.examined, &names))
+                .collect(),
             advice: advice::all(&scopes, &lost, &names, target),
             unread: scan.unread.iter().chain(&scan.damage).map(ToString::to_string).collect(),
             sources: scan.sources,
@@ -80,5 +87,25 @@ impl Lab {
         let rows = scan.examined.into_iter().map(|it| it.row).collect_vec();
         let key_files = questions.records();
         Ok(Inspected { rows, inspection, unread: scan.unread, damage: scan.damage, key_files })
+    }
+
+    /// Writes an inspection's report into the folder `out`.
+    pub fn save_inspection(&self, found: &Inspected, out: &Path) -> Result<(), Error> {
+        let title = match &found.inspection.sources[..] {
+            [only] => format!("The filters stored in {only}"),
+            _ => "Stored filters".into(),
+        };
+        let (name, question) = ("inspect".into(), "Are the filters on disk any good?".into());
+        let run = Run {
+            format_version: FORMAT_VERSION,
+            program_version: env!("CARGO_PKG_VERSION").into(),
+            kind: RunKind::Stored { inspection: found.inspection.clone() },
+            experiment: Experiment { name, title, question, ..Experiment::default() },
+            key_files: found.key_files.clone(),
+            ..Run::default()
+        };
+        let render = |run: &Run| bloomlab_report::render_stored(run, &found.rows);
+        self.publish(&Folder::claim(out)?, &run, &found.rows, render)?;
+        self.refresh_index_above(out)
     }
 }

@@ -1,13 +1,12 @@
 //! The user's probes and members, and what the filters answer.
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use bloomlab_harness::{self as harness, Control, Note};
-use bloomlab_keys::{KeyError, KeyFile, KeyType, ReadOptions};
+use bloomlab_keys::{FileProblem, KeyError, KeyFile, KeyType, Keys, ReadOptions};
 use bloomlab_notation::show;
 use bloomlab_results::{Health, KeyFileRecord, group_by};
 use bloomlab_stored::KeyRange;
@@ -16,6 +15,7 @@ use itertools::Itertools;
 use super::examined::{Examined, Scope, ScopeKind};
 use super::filter::Loaded;
 use super::key_list::KeyList;
+use super::marks::Marks;
 use super::options::{InspectOptions, last_name};
 use crate::error::Error;
 use crate::event::Event;
@@ -90,17 +90,15 @@ impl Questions {
                 lab.tell(Event::Input(Note::Header(name.clone())));
             }
             let needed = file.bytes() + KeyList::footprint(file.len(), file.bytes());
-            let available = memory_left;
-            let too_much = || harness::Error::Memory { what: name.clone(), needed, available };
-            memory_left = available.checked_sub(needed).ok_or_else(too_much)?;
+            let problem = FileProblem::OverMemoryLimit { limit: memory_left };
+            let too_much = KeyError::File { file: name.clone(), line: None, problem };
+            memory_left = memory_left.checked_sub(needed).ok_or(too_much)?;
             Ok(Given { file, name, column })
         };
         let members = options.keys.as_deref().map(&mut read).transpose()?;
         let probes = options.probes.as_deref().map(&mut read).transpose()?;
         let sample = |key_type| {
-            let first = |keys: bloomlab_keys::Keys| {
-                KeyList::new(keys.slice(0..keys.len().min(SAMPLE)), None)
-            };
+            let first = |keys: Keys| KeyList::new(keys.slice(0..keys.len().min(SAMPLE)), None);
             Some((key_type, members.as_ref()?.file.read_as(key_type, first).ok()?))
         };
         let samples = KEY_TYPES.into_iter().filter_map(sample).collect();
@@ -200,7 +198,15 @@ impl Questions {
                 show::exact_count(count)
             )
         });
-        Ok(others.into_iter().map(caveat).chain(dropped).collect())
+        let is_reached = |it: &Examined| {
+            it.row.queries > Some(0) || it.members.as_ref().is_some_and(|it| !it.is_empty())
+        };
+        let unreached = (!examined.iter().any(is_reached)).then(|| {
+            "No key reached a filter. A database asks a table only for keys within its range, so \
+             the key type may be the mistake."
+                .into()
+        });
+        Ok(others.into_iter().map(caveat).chain(dropped).chain(unreached).collect())
     }
 
     /// Fills in `false_negatives`. A key is lost only if no filter of its scope passes it, since it
@@ -267,41 +273,5 @@ impl Questions {
             .entry(scope.clone())
             .or_insert_with(new)
             .clone()
-    }
-}
-
-/// A bit for each key, which any thread can set.
-struct Marks {
-    words: Vec<AtomicU64>,
-    len: usize,
-}
-
-impl Marks {
-    fn new(len: usize) -> Self {
-        Self { words: (0..len.div_ceil(64)).map(|_| AtomicU64::new(0)).collect(), len }
-    }
-
-    fn is_set(&self, place: usize) -> bool {
-        self.words[place / 64].load(Relaxed) >> (place % 64) & 1 == 1
-    }
-
-    fn set(&self, first: usize, answers: &[bool]) {
-        for (place, &answer) in (first..).zip(answers) {
-            if answer && !self.is_set(place) {
-                self.words[place / 64].fetch_or(1 << (place % 64), Relaxed);
-            }
-        }
-    }
-
-    fn unset(&self, places: Range<usize>) -> u64 {
-        if places.len() == self.len {
-            return self.all_unset();
-        }
-        places.filter(|&place| !self.is_set(place)).count() as u64
-    }
-
-    fn all_unset(&self) -> u64 {
-        let set = self.words.iter().map(|word| u64::from(word.load(Relaxed).count_ones()));
-        self.len as u64 - set.sum::<u64>()
     }
 }

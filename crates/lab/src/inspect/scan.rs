@@ -1,6 +1,6 @@
 //! Reading every filter below some paths. Each thread holds the bits of one at a time.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -154,7 +154,7 @@ impl Scanner<'_> {
 
     fn list(&self, paths: &[PathBuf], scan: &mut Scan) -> Result<Vec<Source>, harness::Error> {
         let paths = paths.iter().map(PathBuf::as_path).unique().collect_vec();
-        let (mut sources, mut copies) = (Vec::new(), std::collections::HashMap::new());
+        let (mut sources, mut copies) = (Vec::new(), HashMap::new());
         for &path in &paths {
             self.engine.control.advance(0)?;
             let name = match copies.entry(last_name(path)).and_modify(|n| *n += 1).or_insert(1) {

@@ -57,7 +57,8 @@ pub(super) fn levels<'a>(filters: &Filters<'a>) -> Vec<Vec<&'a Examined>> {
     levels
 }
 
-pub(super) fn groups(filters: &Filters, names: &Names) -> Vec<StoredGroup> {
+/// `all` has the filters of every scope.
+pub(super) fn groups(filters: &Filters, all: &[Examined], names: &Names) -> Vec<StoredGroup> {
     let group = |filters: Vec<&Examined>| {
         let name = match (names.of(&filters[0].scope), filters[0].row.level) {
             (name, None) => name,
@@ -68,7 +69,10 @@ pub(super) fn groups(filters: &Filters, names: &Names) -> Vec<StoredGroup> {
             [Health::Broken, Health::Overfull, Health::Missing, Health::Oversized, Health::Ok];
         let health = kinds.map(|kind| (kind, filters.iter().filter(|it| it.is(kind)).count()));
         let probed = filters.iter().filter_map(|it| it.row.queries.zip(it.row.positives));
+        let rate = |it: &Examined| it.row.estimated_fpr.unwrap_or(1.0);
+        let worst = filters.iter().max_by(|a, b| rate(a).total_cmp(&rate(b)));
         StoredGroup {
+            worst_row: worst.and_then(|worst| all.element_offset(worst)).unwrap_or(0),
             name,
             health: health.into_iter().filter(|&(_, count)| count > 0).collect(),
             bytes: bytes(&filters),

@@ -17,7 +17,7 @@ pub(super) fn lost_keys(case: &Case, lost: &Lost) -> Option<StoredAdvice> {
             )
         }
         (None, ScopeKind::Column(_)) => {
-            "Check that they are values of this column in these files. \
+            "Check that they are values of this column, or inspect only theirs. \
             If they are, a reader that trusts the filters misses their rows."
                 .into()
         }

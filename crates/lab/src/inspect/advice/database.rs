@@ -1,7 +1,6 @@
 //! Advice for the tables of a RocksDB column family or a LevelDB database.
 
 use bloomlab_filters::Size;
-use bloomlab_notation::show;
 use bloomlab_results::{Concern, Health, StoredAdvice};
 use bloomlab_stored::Format;
 use itertools::Itertools;
@@ -51,7 +50,7 @@ fn rocksdb(case: &Case, concern: Concern, policy: &Policy) -> Option<Cure> {
         today.filter(|&bits| concern != Concern::Oversized && reaches(bits, case.target.safe()));
     let mut halves = (2..=200).map(|halves| f64::from(halves) / 2.0);
     let Some(bits) = kept.or_else(|| halves.find(|&bits| reaches(bits, case.target.aim()))) else {
-        return Some(out_of_reach(case));
+        return Some(case.out_of_reach());
     };
 
     let mut options = sized(bits)?.options()?;
@@ -88,21 +87,12 @@ fn leveldb(case: &Case) -> Option<Cure> {
     };
     let Some((bits, sized)) = (1..=100).filter_map(sized).find(|(_, sized)| sized.rate() <= aim)
     else {
-        return Some(out_of_reach(case));
+        return Some(case.out_of_reach());
     };
     let action = format!(
         "Set filter_policy to {bits} bits per key. A table gets it when it is next rewritten."
     );
     Some(Cure { action, options: sized.options(), bytes: bytes(case, "leveldb", bits.into()) })
-}
-
-fn out_of_reach(case: &Case) -> Cure {
-    let rate = show::round_rate(case.target.wanted());
-    Cure {
-        action: format!("No setting of this filter is sure to reach {rate}."),
-        options: None,
-        bytes: None,
-    }
 }
 
 /// Of all the tables' filters at this setting, if their keys are known.

@@ -1,6 +1,7 @@
 //! Advice for a filter that is a file of its own: Guava's, Spark's or a Redis chain.
 
 use bloomlab_filters::Size;
+use bloomlab_harness::MAX_N;
 use bloomlab_notation::show;
 use bloomlab_results::{Concern, StoredAdvice};
 
@@ -47,15 +48,17 @@ pub(super) fn for_file(case: &Case, members: Option<u64>) -> Option<StoredAdvice
         return Some(case.advice(concern, finding, &action));
     };
 
-    let keys = with_room(keys);
-    let sized = |rate| Some((rate, Sized::new(&backend, keys, Size::Rate(rate))?));
-    let mut choices = round_rates(case.target.wanted()).filter_map(sized);
-    let Some((rate, sized)) = choices.find(|(_, sized)| sized.rate() <= case.target.safe() * 1.01)
-    else {
-        let wanted = show::round_rate(case.target.wanted());
-        let action =
-            format!("No size of this kind of filter is sure to reach {wanted} with so many keys.");
-        return Some(case.advice(concern, finding, &action));
+    // A lower rate does little against the floor of double hashing, which only a larger array lowers.
+    let wanted = case.target.wanted();
+    let rates = || round_rates(wanted).take_while(|&rate| rate > wanted / 10.0);
+    let capacities = (0..12).map(|doublings| with_room(keys).saturating_mul(1 << doublings));
+    let is_safe = |sized: &Sized| sized.design.rate(keys.min(MAX_N)).expected <= case.target.safe();
+    let found =
+        capacities.flat_map(|n| rates().map(move |rate| (n, rate))).find_map(|(n, rate)| {
+            Some((n, rate, Sized::new(&backend, n, Size::Rate(rate)).filter(is_safe)?))
+        });
+    let Some((keys, rate, sized)) = found else {
+        return case.cured((concern, finding), case.out_of_reach());
     };
     let (keys, rate) = (show::setting(keys), show::round_rate(rate));
     let action = match concern {

@@ -14,7 +14,9 @@ const FITTED: &str = "parquet-arrow:fold=false:keys-per-filter=all";
 
 /// For a column that has some filters: a piece for each library whose files need one.
 pub(super) fn for_column(column: &Case) -> Vec<StoredAdvice> {
-    let advise = |case: Case| case.cured(case.trouble("row group")?, cure(&case)?);
+    let advise = |case: Case| {
+        case.cured(case.trouble("row group")?, cure(&case).unwrap_or_else(|| case.out_of_reach()))
+    };
     let cases = if is_unfiltered(column) { Vec::new() } else { by_library(column) };
     cases.into_iter().filter_map(advise).collect()
 }
@@ -133,6 +135,9 @@ fn cure(case: &Case) -> Option<Cure> {
         }
     };
     action += ", and write the files again.";
+    if case.filters.iter().any(|it| it.is(Health::Overfull) && it.known_keys().is_none()) {
+        action += " Full filters hide their keys, so this takes every value to be distinct.";
+    }
     if Sized::new(FITTED, ndv, size)?.rate() > case.target.limit() {
         action += " No filter can be over 128 MiB, so write smaller row groups too.";
     }

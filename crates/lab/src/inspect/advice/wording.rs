@@ -80,6 +80,13 @@ impl<'a> Case<'a> {
         StoredAdvice { concern, subject, finding, action, options: None, bytes: None }
     }
 
+    /// For a target that the system cannot be set to meet.
+    pub fn out_of_reach(&self) -> Cure {
+        let rate = show::round_rate(self.target.wanted());
+        let action = format!("No setting of this filter is sure to reach {rate}.");
+        Cure { action, options: None, bytes: None }
+    }
+
     /// Advice with its cost, unless it is meant to save and would not.
     pub fn cured(&self, (concern, finding): (Concern, String), cure: Cure) -> Option<StoredAdvice> {
         let now = summary::bytes(&self.filters);
