@@ -10,6 +10,14 @@ sweep-large *arguments:
 test:
     cargo test --workspace
 
+# Run the filter and key tests on AArch64 under emulation; needs root on Debian, and micromamba
+test-arm:
+    bash .ci/test-arm
+
+# Lint and type-check the pages' script, and test the pages in a browser; needs npm, chromium and pdftotext
+test-pages:
+    cd crates/report && npm ci --no-audit --no-fund && npm run lint && npm test
+
 # Regenerate the speed report, and the hash costs that other reports quote; keep the machine otherwise idle
 bench:
     cargo run --release -- bench --suite --out reports/speed

@@ -28,6 +28,10 @@ pub enum Error {
     TimedDeletion,
     #[error("{} holds timings, which never repeat exactly; run `bloomlab bench` again instead", .0.display())]
     Timings(PathBuf),
+    #[error("{} has no report of rates to compare", .0.display())]
+    NoRates(PathBuf),
+    #[error("{} and {} must be two reports, or two folders of reports", old.display(), new.display())]
+    UnlikeFolders { old: PathBuf, new: PathBuf },
     #[error("this report was measured on the file {name}")]
     FileNeeded { name: String, axis: Axis },
     #[error("{} is one of the shards", .0.display())]

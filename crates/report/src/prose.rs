@@ -7,7 +7,7 @@ use crate::format::{self, exact_count, rate};
 use crate::group::distinct;
 
 /// Longer lists end in "and 5 more".
-pub const LONGEST_LIST: usize = 10;
+pub const LONGEST_LIST: usize = 12;
 
 /// "a, b and c", without repeats.
 pub fn list<S: Into<String>>(items: impl IntoIterator<Item = S>) -> String {
@@ -20,11 +20,6 @@ pub fn list<S: Into<String>>(items: impl IntoIterator<Item = S>) -> String {
         Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
         _ => items.concat(),
     }
-}
-
-/// The backends of the rows, as a list.
-pub fn backends(rows: &[&Row]) -> String {
-    list(rows.iter().map(|row| &row.asked.backend))
 }
 
 /// "1 case", "2 cases".

@@ -18,7 +18,7 @@ const MOST_SHOWN: usize = 200;
 pub fn render_stored(run: &Run, rows: &[StoredRow]) -> Result<Vec<File>, Error> {
     let nothing = Inspection::default();
     let found = if let RunKind::Stored { inspection } = &run.kind { inspection } else { &nothing };
-    let gallery = Gallery { charts: chart(found).into_iter().collect(), notes: Vec::new() };
+    let gallery = Gallery { charts: chart(found).into_iter().collect(), note: None };
     let (answer, figures) = (found.conclusion(), draw::figures(gallery, &sections::stamp(run))?);
     let (mut page, _) = sections::opening(run, &answer, figures, &[]);
 

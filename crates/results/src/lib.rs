@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod axis;
+mod change;
 mod disk;
 mod error;
 mod experiment;
@@ -26,6 +27,7 @@ mod value;
 pub use axis::{AbsentChoice, Axis, AxisSpec, Grid, Kind};
 pub use bloomlab_keys::{Absent, KeySet, KeyType};
 pub use bloomlab_theory::{TOLERANCE, TargetMet, Verdict};
+pub use change::{Change, Pair};
 pub use disk::{RESULTS_FILE, RUN_FILE, digest, replace_page};
 pub use error::Error;
 pub use experiment::{Analysis, ChartKind, ChartSpec, Experiment};

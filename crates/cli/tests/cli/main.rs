@@ -2,7 +2,10 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod comparing;
 mod folders;
+mod format_1;
+mod gates;
 mod inspecting;
 mod limits;
 mod measuring;
@@ -11,4 +14,6 @@ mod refusals;
 mod resuming;
 mod saved;
 mod scratch;
+mod settings;
 mod shards;
+mod theory;
