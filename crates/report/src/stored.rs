@@ -92,7 +92,7 @@ fn chart(found: &Inspection) -> Option<Chart> {
     }
     let scales = vec![Scale::new("Absent keys that pass", Spacing::Log, Unit::Rate)];
     let point_meaning = "mean, from the best filter to the worst";
-    (!cases.is_empty()).then(|| Chart {
+    (!cases.is_empty()).then_some(Chart {
         title,
         subtitle,
         body: Body::Forest(Forest { scales, cases, point_meaning }),

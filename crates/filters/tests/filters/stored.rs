@@ -73,3 +73,24 @@ fn impossible_parameters_are_refused() {
         );
     }
 }
+
+#[test]
+fn any_bits_under_any_shape_pass_what_they_predict() {
+    let scattered = |i: u64| xxhash_rust::xxh3::xxh3_64(&i.to_le_bytes());
+    let probes: Vec<u64> = (0..100_000).map(scattered).collect();
+    let ribbon = |blocks| StoredLayout::RocksDbRibbon { seed: 7, blocks };
+    for (layout, len) in [
+        (ribbon(2), 16),
+        (ribbon(9), 48),
+        (ribbon(20), 16 * 70),
+        (StoredLayout::RocksDbLegacy { k: 3, line_bytes: 128 }, 384),
+        (StoredLayout::RocksDbLegacy { k: 3, line_bytes: 256 }, 768),
+        (StoredLayout::GuavaMitz32 { k: 4 }, 8),
+        (StoredLayout::Spark { k: 2, seed: u32::MAX }, 800),
+    ] {
+        let bytes: Vec<u8> = (0..len).map(|i| scattered(!i) as u8).collect();
+        let stored = StoredArray::new(layout, &bytes, SimdLevel::best()).unwrap();
+        let rate = stored.lookup(Keys::Unsigned(&probes), None).unwrap() as f64 / 1e5;
+        assert!((rate / stored.rate(1.0) - 1.0).abs() < 0.08, "{layout:?}: {rate}");
+    }
+}

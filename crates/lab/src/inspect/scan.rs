@@ -258,8 +258,7 @@ impl Scanner<'_> {
         }
         let filter = loaded.as_ref().ok().and_then(Option::as_ref);
         self.questions.ask(&mut it, filter, entry.key_range(), &self.engine.control)?;
-        scan.examined.push(it);
-        Ok(scan)
+        Ok(Scan { examined: vec![it], ..scan })
     }
 
     fn scope(&self, source: &Source, entry: &Entry, stored: &StoredFilter) -> Arc<Scope> {

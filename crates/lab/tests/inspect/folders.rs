@@ -4,6 +4,8 @@ use std::fs;
 
 use bloomlab_lab::Error;
 use bloomlab_results::Health;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 use super::*;
 
@@ -99,4 +101,38 @@ fn a_cancelled_inspection_stops() {
     lab.control().cancel();
     let error = lab.inspect(&[sample("parquet")], &InspectOptions::default()).unwrap_err();
     assert_eq!(error.to_string(), "interrupted");
+}
+
+#[test]
+fn no_change_to_a_file_without_checksums_causes_a_panic() {
+    let (folder, lab) = (tempfile::tempdir().unwrap(), lab());
+    let options =
+        InspectOptions { probes: key_file(folder.path(), "{0..99}"), ..InspectOptions::default() };
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let mut rows = 0;
+    // With the stretch of each that holds its parameters, counted from its start or its end.
+    for (name, from_end, stretch) in [
+        ("guava/s0-long.bin", false, 6),
+        ("spark/v2-long.bin", false, 16),
+        ("redis/scaling.scandump", false, 232),
+        ("parquet/duckdb-undersized.parquet", true, 600),
+        ("parquet/java-oversized.parquet", true, 600),
+    ] {
+        let (sound, path) = (fs::read(sample(name)).unwrap(), [folder.path().join("changed")]);
+        for _ in 0..150 {
+            let (mut bytes, offset) = (sound.clone(), random.next_u32() as usize % stretch);
+            bytes[if from_end { sound.len() - 1 - offset } else { offset }] =
+                random.next_u32() as u8;
+            fs::write(&path[0], bytes).unwrap();
+            for row in lab.inspect(&path, &options).into_iter().flat_map(|found| found.rows) {
+                assert!(
+                    row.estimated_fpr.is_none_or(|rate| (0.0..=1.0).contains(&rate)),
+                    "{row:?}"
+                );
+                assert!(row.positives <= row.queries, "{row:?}");
+                rows += 1;
+            }
+        }
+    }
+    assert!(rows > 300, "{rows}");
 }
