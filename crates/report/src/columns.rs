@@ -101,9 +101,8 @@ fn details(rows: &[Row]) -> [Column<Row>; 9] {
         outcome("Queries", |row| Some(exact(row.counted.queries))),
         Column::rate("Estimate (fill only)", rows, fill_estimate),
         outcome("Queries needed", |row| {
-            row.judged
-                .queries_needed
-                .map(|n| Cell::number(n, format!("{:.1e}", format::round_up(n))))
+            let needed = row.judged.queries_needed.filter(|n| n.is_finite())?;
+            Some(Cell::number(needed, format!("{:.2e}", format::round_up(needed))))
         }),
     ]
 }

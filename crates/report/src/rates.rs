@@ -5,7 +5,7 @@ use bloomlab_results::Row;
 use crate::format;
 
 /// Below this a percentage has too many zeros to count.
-const LEAST_PERCENTAGE: f64 = 0.9999e-5;
+const LEAST_PERCENTAGE: f64 = 0.9999e-8;
 
 /// A way to write a rate.
 pub type Show = fn(f64) -> String;
@@ -15,7 +15,16 @@ pub fn style(rates: impl IntoIterator<Item = f64>) -> Show {
     if rates.into_iter().any(|p| p > 0.0 && p < LEAST_PERCENTAGE) {
         |p| if p > 0.0 && p.is_finite() { format!("{p:.2e}") } else { format::ratio(p) }
     } else {
-        |p| format!("{}%", format::ratio(p * 100.0))
+        percentage
+    }
+}
+
+/// Three digits, with as many zeros before them as it takes.
+fn percentage(p: f64) -> String {
+    let digits = format::ratio(p * 100.0);
+    match digits.split_once("e-").and_then(|(_, exponent)| exponent.parse::<usize>().ok()) {
+        Some(exponent) => format!("{:.*}%", exponent + 2, p * 100.0),
+        None => digits + "%",
     }
 }
 

@@ -22,7 +22,8 @@ pub struct Arrangement {
 impl Arrangement {
     /// Follows `spec` where it can. `on_axis` are the settings that the horizontal axis shows.
     pub fn new(spec: &ChartSpec, on_axis: &[Axis], rows: &[&Row], max_series: usize) -> Self {
-        let mut free = axes::telling(rows, &axes::except(on_axis));
+        let mut free = axes::telling(rows, &axes::except(&[]));
+        free.retain(|axis| !on_axis.contains(axis));
         let asked = |axis| Some(axes::behind(axis)).filter(|axis| !on_axis.contains(axis));
         let asked_series = spec.series.and_then(asked);
         let asked_panels = spec.panels.and_then(asked).filter(|&axis| Some(axis) != asked_series);
@@ -73,6 +74,7 @@ pub fn shared_settings(study: &Study, rows: &[&Row]) -> String {
         Axis::Absent if rows[0].asked.absent == Some(AbsentChoice::Worst) => None,
         Axis::Keys => Some(format!("{} keys", prose::list(rows.iter().map(|row| &row.asked.keys)))),
         _ if axes::varies(axis, rows) => None,
+        Axis::Hash => axes::phrase(rows[0], axis).map(|hash| format!("hash {hash}")),
         _ => axes::phrase(rows[0], axis),
     });
     let fixed = rows.iter().any(|row| row.judged.these_keys_only);

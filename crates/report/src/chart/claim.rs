@@ -1,9 +1,8 @@
 //! The title of a chart: the one point that its rows make.
 
-use bloomlab_results::{Axis, ChartKind, Row};
+use bloomlab_results::{Axis, ChartKind, Row, Verdict};
 use itertools::Itertools;
 
-use super::measure::has_targets;
 use crate::axes::{self, SIZES, split};
 use crate::findings::{Outcome, Study, excess, goal, refused_share, rule_of_thumb_k};
 use crate::group::{highest, lowest, select};
@@ -95,9 +94,10 @@ fn verdict(study: &Study, rows: &[&Row], names: &Names, lead: Option<&Row>) -> S
         .or(worst(study, &by_rate))
         .or(worst(study, rows))
         .unwrap_or(rows[0]);
-    let verb = match has_targets(rows) {
-        true => ["meets its target", "meet their target"],
-        false => ["matches theory", "match theory"],
+    let verb = match rows.iter().map(|row| row.asked.fpr.is_some()).all_equal_value() {
+        Ok(true) => ["meets its target", "meet their target"],
+        Ok(false) => ["matches theory", "match theory"],
+        Err(_) => ["passes", "pass"],
     };
     let sound = names.all(rows, |row| Outcome::of(row) == Outcome::Fine, verb);
     match Outcome::of(row) {
@@ -105,7 +105,8 @@ fn verdict(study: &Study, rows: &[&Row], names: &Names, lead: Option<&Row>) -> S
             format!("{}, at {}", sound.unwrap_or_default(), format::measured(row))
         }
         Outcome::Fine => {
-            format!("{} in all {} measurements", sound.unwrap_or_default(), rows.len())
+            let all = prose::share(rows.len(), rows.len(), "measurement");
+            format!("{} in {all}", sound.unwrap_or_default())
         }
         Outcome::Open => {
             let open = select(rows, |row| Outcome::of(row) == Outcome::Open).len();
@@ -138,15 +139,20 @@ fn fault(row: &Row, names: &Names) -> String {
             None => format!("gives {}", format::measured(row)),
         },
     };
-    format!("{} {what}{}", names.who(row), names.place(row, &[]))
+    let outcome = Outcome::of(row);
+    let said = if outcome == Outcome::Missed { &[Axis::Fpr][..] } else { &[] };
+    let absent = prose::absent(row).filter(|_| outcome < Outcome::Refused);
+    let absent = absent.map(|which| format!(", on {which}")).unwrap_or_default();
+    format!("{} {what}{absent}{}", names.who(row), names.place(row, said))
 }
 
-/// The size from which on nothing fails, if there is one.
+/// The size from which on nothing fails. A miss that theory predicts may come back between the rows.
 fn safe_from(rows: &[&Row]) -> Option<String> {
-    let failing = rows.iter().filter(|row| Outcome::of(row) >= Outcome::Patterned);
-    let largest = failing.map(|row| row.asked.n).max()?;
+    let failing = select(rows, |row| Outcome::of(row).is_fault());
+    let largest = failing.iter().map(|row| row.asked.n).max()?;
     let safe = rows.iter().map(|row| row.asked.n).filter(|&n| n > largest).min()?;
-    Some(format!("no failure is seen from n = {} up", format::setting(safe)))
+    let is_unforeseen = failing.iter().all(|row| row.judged.verdict == Verdict::Worse);
+    is_unforeseen.then(|| format!("no failure is seen from n = {} up", format::setting(safe)))
 }
 
 fn losses(rows: &[&Row], names: &Names) -> String {
@@ -157,26 +163,27 @@ fn losses(rows: &[&Row], names: &Names) -> String {
     }
 }
 
-/// The most and the least thrifty filter, of those that give about the usual rate.
+/// Of the filters that give about the usual rate, the thriftiest, beside the first of the others.
 fn near_usual_rate(rows: &[&Row], names: &Names) -> Option<String> {
     let distance = |row: &Row| (row.counted.fpr / USUAL_RATE).ln().abs();
     let near = select(rows, |row| can_be_chosen(row) && distance(row) < 3f64.ln());
     let filters = split(&near, &names.who);
     let nearest = filters.iter().filter_map(|rows| lowest(rows, distance)).collect_vec();
     let overhead = |row: &Row| row.built.bits_per_key / -row.counted.fpr.log2();
-    let (best, last) = (lowest(&nearest, overhead)?, highest(&nearest, overhead)?);
+    let best = lowest(&nearest, overhead)?;
+    let other = *nearest.iter().find(|&&row| row != best)?;
     let bits = |row: &Row| format::ratio(row.built.bits_per_key);
     let is_swept = rows.len() > 2 * split(rows, &names.who).len();
-    (is_swept && nearest.len() > 1).then(|| {
+    is_swept.then(|| {
         format!(
             "Near {}, {} is closest to the bound, with {} in {} bits per key; {} takes {} bits for {}",
             format::round_rate(USUAL_RATE),
             names.who(best),
             format::measured(best),
             bits(best),
-            names.who(last),
-            bits(last),
-            format::measured(last)
+            names.who(other),
+            bits(other),
+            format::measured(other)
         )
     })
 }
@@ -196,20 +203,23 @@ fn extremes(rows: &[&Row], names: &Names) -> Option<String> {
     (rows.len() > 1).then(|| format!("{}; {}", gives(best), gives(last)))
 }
 
-/// What the filters come to at the highest load that all were given.
+/// What the filters come to at the highest load.
 fn growth(rows: &[&Row], names: &Names) -> Option<String> {
     let filters = split(rows, &axes::except(&[Axis::N]));
     let fullest = filters.iter().filter_map(|rows| highest(rows, axes::load)).collect_vec();
     let load = axes::load(highest(&fullest, axes::load)?);
     let fullest = select(&fullest, |row| axes::load(row) > 0.97 * load);
     let holding = select(&fullest, can_be_chosen);
-    let ends = [lowest(&holding, rates::cited), highest(&holding, rates::cited)];
     let gives = |row: &Row| format!("{} gives {}", names.who(row), format::measured(row));
+    let with_bits =
+        |row| format!("{} in {} bits per key", gives(row), format::ratio(row.built.bits_per_key));
+    let best = lowest(&holding, rates::cited).map(with_bits);
+    let last = highest(&holding, rates::cited).filter(|_| holding.len() > 1).map(gives);
     let refusing = highest(&select(&fullest, |row| row.counted.refused > 0), refused_share);
     let refuses = |row| {
         format!("{} refuses {} of its keys", names.who(row), format::rate(refused_share(row)))
     };
-    let parts = ends.into_iter().flatten().map(gives).chain(refusing.map(refuses)).collect_vec();
+    let parts = [best, last, refusing.map(refuses)].into_iter().flatten().collect_vec();
     (!parts.is_empty()).then(|| {
         format!("At {} times the keys planned, {}", format::number(load), prose::list(parts))
     })
@@ -238,9 +248,9 @@ fn can_be_chosen(row: &Row) -> bool {
 }
 
 /// The rate that the row is held to, and its name.
-fn reference(row: &Row) -> (f64, &'static str) {
+fn reference(row: &Row) -> (f64, String) {
     match row.asked.fpr.filter(|_| Outcome::of(row) != Outcome::Worse) {
-        Some(target) => (target, "target"),
-        None => (row.theory.fpr, "theory"),
+        Some(target) => (target, format!("target of {}", format::round_rate(target))),
+        None => (row.theory.fpr, "theory".into()),
     }
 }

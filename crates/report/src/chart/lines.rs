@@ -52,8 +52,7 @@ impl Horizontal {
 
     fn scale(&self, rows: &[&Row]) -> Scale {
         let (low, high) = extent(rows.iter().map(|row| (self.position)(row))).unwrap_or_default();
-        let is_small = self.unit == Unit::Number || self.settings == [Axis::K];
-        let is_wide = low > 0.0 && high > low * if is_small { 64.0 } else { 10.0 };
+        let is_wide = low > 0.0 && high > 10.0 * low && self.settings != [Axis::K];
         Scale::new(self.title, if is_wide { Spacing::Log } else { Spacing::Linear }, self.unit)
     }
 }

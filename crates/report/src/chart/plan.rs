@@ -14,9 +14,9 @@ use super::model::*;
 use super::style::MAX_SERIES;
 use super::{forest, heat_map, lines};
 use crate::axes::{self, split};
-use crate::findings::{Outcome, Study, best_k_by_theory};
+use crate::findings::{Outcome, Study, best_k_by_theory, goal};
 use crate::group::select;
-use crate::{Theory, prose};
+use crate::{Theory, prose, rates};
 
 /// The charts that the experiment asks for, or else the one or two that suit its rows. Of
 /// several that are alike, the one with the `lead` row comes first.
@@ -95,12 +95,15 @@ impl Planner<'_> {
         } else {
             let naming = [x, Axis::Backend].into_iter().dedup().collect_vec();
             let groups = split(&split(&rows, &[x]).concat(), &naming);
-            let (rows, scope) = match rows.len() > MAX_LINES {
-                true => (
-                    groups.iter().filter_map(|rows| worst(study, rows)).collect(),
-                    "the worst of each",
-                ),
-                false => (groups.concat(), ""),
+            let (rows, scope) = if rows.len() > MAX_LINES {
+                let rows = groups.iter().filter_map(|rows| worst(study, rows));
+                let ratio = |row: &Row| rates::cited(row) / goal(row);
+                (
+                    rows.sorted_by(|a, b| ratio(b).total_cmp(&ratio(a))).collect(),
+                    "the worst row of each",
+                )
+            } else {
+                (groups.concat(), "")
             };
             let pages = even_chunks(&rows, MAX_LINES).map(<[_]>::to_vec).collect();
             self.draw(spec, pages, scope, |page| {

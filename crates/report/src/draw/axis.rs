@@ -62,9 +62,13 @@ impl Axis {
         }
         let lowest = extent(values.iter().copied().filter(|&y| y > 0.0)).unwrap_or_default().0;
         for curve in plots.iter().flat_map(|plot| &plot.curves) {
-            // A target is always shown, however far off it is.
-            let is_level = curve.stroke == Stroke::Dotted && curve.heights().all_equal();
-            values.extend(curve.heights().filter(|&y| is_level || y >= lowest * FORMULA_REACH));
+            // A target is always shown, however far off it is, and a bound gets no room of its own.
+            let least = match (curve.stroke, curve.heights().all_equal()) {
+                (Stroke::Dotted, true) => 0.0,
+                (Stroke::Dotted, false) => lowest,
+                _ => lowest * FORMULA_REACH,
+            };
+            values.extend(curve.heights().filter(|&y| y >= least));
         }
         Self::holding(scale, values)
     }

@@ -23,7 +23,7 @@ pub fn lay_out(canvas: &mut Canvas, chart: &Forest) {
     legend::key(canvas, chart.point_meaning, &chart.scales, &plots, Direction::Right);
     let count = chart.cases.len() as f64;
     let widest = |width: fn(&Case) -> f64| chart.cases.iter().map(width).fold(0.0, f64::max);
-    let names = widest(|case| MAIN.width(&case.name) + 8.0 + DETAIL.width(&case.detail)).min(400.0);
+    let names = widest(|case| MAIN.width(&case.name) + 8.0 + DETAIL.width(&case.detail)).min(450.0);
     let figures = widest(|case| MAIN.width(&case.figures));
     let remarks = widest(|case| DETAIL.width(&case.remark.0));
 

@@ -10,15 +10,13 @@ use super::{legend, ticks};
 use crate::chart::style::{BAND, FRAME, GRID, INK, MUTED};
 use crate::chart::{Curve, Lines, Plot, Stroke};
 
-/// Room for the ticks of the vertical axes.
-const TICKS_WIDTH: f64 = 54.0;
 const PANEL_GAP: f64 = 20.0;
 /// Room for a title above a panel or a plot.
 const TITLE_HEIGHT: f64 = 22.0;
 /// Room for the ticks and the title of the horizontal axis.
 const FOOT_HEIGHT: f64 = 38.0;
 /// The height of each further plot, as a share of the main one's.
-const STRIP: f64 = 0.5;
+const STRIP: f64 = 0.6;
 const TITLE: Font = Font::new(12.0, INK);
 
 pub fn lay_out(canvas: &mut Canvas, chart: &Lines) {
@@ -39,8 +37,12 @@ pub fn lay_out(canvas: &mut Canvas, chart: &Lines) {
         true => (1, 230.0),
         false => (chart.panels.len().max(1), (canvas.room() - titles - FOOT_HEIGHT) / shares),
     };
-    let left = canvas.margin + TICKS_WIDTH;
-    let pitch = (canvas.inner() - TICKS_WIDTH - 6.0 + PANEL_GAP) / columns as f64;
+    let height = |level: usize| main_height * if level == 0 { 1.0 } else { STRIP };
+    let labels =
+        y.iter().enumerate().flat_map(|(i, y)| ticks::vertical(&y.between(height(i), 0.0)));
+    let gutter = 8.0 + labels.map(|(_, label)| ticks::FONT.width(&label)).fold(0.0, f64::max);
+    let left = canvas.margin + gutter;
+    let pitch = (canvas.inner() - gutter - 10.0 + PANEL_GAP) / columns as f64;
     let across = |column: usize| {
         x.between(left + pitch * column as f64, left + pitch * (column + 1) as f64 - PANEL_GAP)
     };
@@ -52,7 +54,7 @@ pub fn lay_out(canvas: &mut Canvas, chart: &Lines) {
         canvas.height += if has_titles { TITLE_HEIGHT } else { 0.0 };
         for (level, axis) in y.iter().enumerate() {
             let top = canvas.height + TITLE_HEIGHT;
-            canvas.height = top + main_height * if level == 0 { 1.0 } else { STRIP };
+            canvas.height = top + height(level);
             let y = axis.between(canvas.height, top);
             canvas.text((canvas.margin, top - 10.0), y.scale.title, TITLE);
             for (at, label) in ticks::vertical(&y) {

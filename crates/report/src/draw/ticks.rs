@@ -9,9 +9,9 @@ use crate::{format, rates};
 pub const FONT: Font = Font::new(11.5, MUTED);
 
 /// The ticks of a ratio axis. Earlier ones win where there is no room for all.
-const RATIOS: [f64; 22] = [
-    1.0, 10.0, 0.1, 2.0, 0.5, 100.0, 0.01, 1e3, 1e4, 1e6, 1e-3, 1e9, 1e12, 1.2, 0.8, 1.1, 0.9,
-    1.05, 0.95, 1.5, 5.0, 0.2,
+const RATIOS: [f64; 20] = [
+    1.0, 10.0, 0.1, 2.0, 0.5, 100.0, 0.01, 1e3, 1e4, 1e6, 1e-3, 1.2, 0.8, 1.1, 0.9, 1.05, 0.95,
+    1.5, 5.0, 0.2,
 ];
 
 /// A pixel coordinate and its label.
@@ -113,6 +113,7 @@ fn label(unit: Unit, value: f64, all: &[f64]) -> String {
         Unit::Count | Unit::Number => short(),
         Unit::Rate => rates::trimmed(&rates::style(all.iter().copied())(value)),
         Unit::Bytes => format::bytes(value as u64),
+        Unit::Times if value >= 1e3 => format::exact_count(value as u64) + "×",
         Unit::Times => short() + "×",
     }
 }

@@ -173,14 +173,14 @@ fn only_a_row_that_passes_is_green() {
 
 #[test]
 fn an_axis_and_a_column_keep_to_one_style_of_number() {
-    for (most_bits, suffix) in [(20.0, "%"), (30.0, "e-")] {
-        let rows =
-            [8.0, 14.0, most_bits].map(|bits| measured(cell("standard", 1000, bits, 9), 1.0));
+    for (most_bits, suffix) in [(20.0, "%"), (99.0, "e-")] {
+        let rows = [8.0, 14.0, most_bits]
+            .map(|bits| measured(cell("standard", 100 * bits as u64, bits, 9), 1.0));
         let files = draw(&[spec(ChartKind::Rate, Axis::Backend)], &rows, &|_| None);
         let is_rate = |word: &&String| !word.contains(' ') && word.contains(['%', '-']);
         let words = words(&first(&files));
         let rates = words.iter().filter(is_rate).collect_vec();
-        assert!(rates.len() > 1 && rates.iter().all(|rate| rate.contains(suffix)), "{rates:?}");
+        assert!(rates.len() > 4 && rates.iter().all(|rate| rate.contains(suffix)), "{rates:?}");
     }
 }
 
@@ -200,7 +200,7 @@ fn each_title_states_what_its_rows_show() {
         (
             spec(Target, Axis::N),
             promises.into(),
-            "parquet gives 1.44%, 1.44 times its target (n = 27,000); standard meets its target",
+            "parquet gives 1.44%, 1.44 times its target of 1% (n = 27,000); standard meets its target",
         ),
         (
             spec(FalseNegatives, Axis::Delete),
@@ -224,7 +224,7 @@ fn each_title_states_what_its_rows_show() {
         ),
         (
             spec(Rate, Axis::N),
-            [standard(10), standard(100)].into(),
+            [standard(1000), standard(9000)].into(),
             "standard meets its target in both measurements",
         ),
     ] {
