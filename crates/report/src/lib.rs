@@ -26,6 +26,7 @@
 
 mod accuracy;
 mod axes;
+mod changes;
 mod chart;
 mod columns;
 mod command;
@@ -44,6 +45,7 @@ mod table;
 use bloomlab_results::Asked;
 
 pub use accuracy::{conclusion, render};
+pub use changes::summarise_changes;
 pub use index::{IndexEntry, render_index};
 pub use speed::{render_speed, speed_conclusion};
 

@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod comparing;
 mod folders;
 mod format_1;
 mod gates;

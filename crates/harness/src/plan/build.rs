@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bloomlab_filters::{Erasing, Job, Sizes};
 use bloomlab_keys::{Absent, KeyBuf, Population};
-use bloomlab_results::{BackendNote, Changes, Experiment, FORMAT_VERSION, HashNote, Row, Run, Skipped};
+use bloomlab_results::{
+    BackendNote, Changes, Experiment, FORMAT_VERSION, HashNote, Row, Run, Skipped,
+};
 use bloomlab_theory::Confidence;
 use itertools::Itertools;
 
