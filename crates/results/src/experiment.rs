@@ -66,7 +66,7 @@ pub enum ChartKind {
     HeatMap,
     /// The share of members lost, and its theory, against `x`.
     FalseNegatives,
-    /// Measured/target against `x`.
+    /// Measured/target against `x`. Rows without a target are held to theory.
     Target,
     /// The rate against the memory as built, beside the bound for any filter.
     TradeOff,

@@ -5,7 +5,7 @@ use bloomlab_results::{ChartKind, Row, TOLERANCE};
 use super::formula::Trace;
 use super::model::{Curve, Plot, Point, Scale, Spacing, Stroke, Unit, number};
 use super::style::{MUTED, Style};
-use crate::findings::{Outcome, rule_of_thumb_k};
+use crate::findings::{Outcome, goal, rule_of_thumb_k};
 use crate::format::is_upper_bound;
 
 /// A bound this far above theory says nothing, and would squeeze the rest of the plot.
@@ -19,6 +19,8 @@ pub enum Measure {
     BareRate,
     OverTheory,
     OverTarget,
+    /// Over the target, or over theory for the rows that have none.
+    OverGoal,
     Lost,
     BestK,
     BitsPerKey,
@@ -55,10 +57,15 @@ impl Measure {
     pub fn of(kind: ChartKind, rows: &[&Row]) -> Vec<Self> {
         match kind {
             ChartKind::Rate if has_targets(rows) => vec![Self::Rate],
-            ChartKind::Rate | ChartKind::HeatMap => vec![Self::Rate, Self::OverTheory],
+            ChartKind::Target if has_targets(rows) => vec![Self::OverTarget],
+            ChartKind::Target if rows.iter().any(|row| row.asked.fpr.is_some()) => {
+                vec![Self::OverGoal]
+            }
+            ChartKind::Rate | ChartKind::Target | ChartKind::HeatMap => {
+                vec![Self::Rate, Self::OverTheory]
+            }
             ChartKind::BestK => vec![Self::BareRate, Self::BestK],
             ChartKind::FalseNegatives => vec![Self::Lost],
-            ChartKind::Target => vec![Self::OverTarget],
             ChartKind::TradeOff => vec![Self::BareRate],
             ChartKind::Growth => vec![Self::Rate, Self::BitsPerKey],
         }
@@ -70,6 +77,9 @@ impl Measure {
             Self::Rate | Self::BareRate => Scale::new("False-positive rate", Log, Unit::Rate),
             Self::OverTheory => Scale::new("Measured rate / theory", Ratio, Unit::Times),
             Self::OverTarget => Scale::new("Measured rate / target", Ratio, Unit::Times),
+            Self::OverGoal => {
+                Scale::new("Measured rate / target, or / theory if it has none", Ratio, Unit::Times)
+            }
             Self::Lost => Scale::new("Members lost", FromZero, Unit::Rate),
             Self::BestK => Scale::new("Best k", FromZero, Unit::Count),
             Self::BitsPerKey => Scale::new("Bits for each key offered", Log, Unit::Number),
@@ -90,7 +100,7 @@ impl Measure {
         let second = [NARROW_HASH, TEXTBOOK].into_iter().find(departs);
         let formulas = match self {
             Self::Rate => vec![Some(THEORY), second, Some(TARGET)],
-            Self::BareRate | Self::OverTarget => vec![Some(THEORY)],
+            Self::BareRate | Self::OverTarget | Self::OverGoal => vec![Some(THEORY)],
             Self::OverTheory => vec![second],
             Self::Lost => vec![Some(LOST)],
             Self::BestK => vec![Some(RULE_OF_THUMB)],
@@ -113,7 +123,7 @@ impl Measure {
     fn reference(self, row: &Row) -> f64 {
         match self {
             Self::OverTheory => row.theory.fpr,
-            Self::OverTarget => row.asked.fpr.unwrap_or(f64::NAN),
+            Self::OverTarget | Self::OverGoal => goal(row),
             _ => 1.0,
         }
     }
@@ -125,7 +135,7 @@ impl Measure {
             Self::BestK => return row.built.k.map(|k| at(k.into())),
             Self::BitsPerKey => return Some(at(row.built.bits_per_key)),
             Self::Memory => return Some(at(row.built.m as f64 / 8.0)),
-            Self::Rate | Self::BareRate | Self::OverTheory | Self::OverTarget => {}
+            Self::Rate | Self::BareRate | Self::OverTheory | Self::OverTarget | Self::OverGoal => {}
         }
         let [y, low, high] = [row.counted.fpr, row.judged.fpr_low, row.judged.fpr_high]
             .map(|p| p / self.reference(row));

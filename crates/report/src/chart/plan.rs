@@ -59,10 +59,8 @@ impl Planner<'_> {
     fn add(&mut self, spec: &ChartSpec) {
         let Self { study, table, theory, .. } = *self;
         let kind = spec.kind;
-        let mut rows = select(&study.rows, |row| {
-            (spec.label.is_none() || row.asked.label == spec.label)
-                && (kind != ChartKind::Target || row.asked.fpr.is_some())
-        });
+        let mut rows =
+            select(&study.rows, |row| spec.label.is_none() || row.asked.label == spec.label);
         if kind == ChartKind::BestK {
             let sweeps = split(&rows, &axes::except(&[Axis::K]));
             rows = sweeps.iter().filter_map(|rows| best_k_by_theory(rows)).collect();
