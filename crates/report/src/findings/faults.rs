@@ -8,7 +8,7 @@ use super::scope;
 use super::{Finding, Study, cause, choice};
 use crate::axes::{self, split};
 use crate::format::{self, rate, round_rate};
-use crate::group::select;
+use crate::group::{lowest, select};
 use crate::prose::{self, share};
 
 /// Faults that are looked at closely. The rest could not reach a report's few findings.
@@ -25,6 +25,8 @@ pub struct Fault<'a> {
     pub verdict: String,
     /// Where the subject is fine.
     pub elsewhere: Option<String>,
+    /// The least harmful row, where the failures grow along an axis.
+    onset: Option<&'a Row>,
 }
 
 impl<'a> Fault<'a> {
@@ -53,7 +55,9 @@ impl<'a> Fault<'a> {
         let how_often = format!(" in {}", share(failing.len(), within.len(), "case"));
         let verdict =
             format!("{}{}{scope}", charge(worst), if within.len() > 1 { &how_often } else { "" });
-        Self { worst, scope, is_total, verdict, elsewhere }
+        let grows = is_total && failing.len() > 2 && axes.len() == 1;
+        let onset = lowest(failing, excess).filter(|_| grows);
+        Self { worst, scope, is_total, verdict, elsewhere, onset }
     }
 }
 
@@ -85,7 +89,7 @@ pub fn find<'a>(study: &Study<'a>, most: usize) -> Vec<Finding<'a>> {
 }
 
 fn finding<'a>(study: &Study<'a>, faults: &[Fault<'a>]) -> Finding<'a> {
-    let Fault { worst: row, verdict, elsewhere, .. } = &faults[0];
+    let Fault { worst: row, verdict, elsewhere, onset, .. } = &faults[0];
     let cause = cause::of(study, row);
     let because = cause.map(|cause| format!(", because {}", cause.words(row))).unwrap_or_default();
     let (place, filter) = (study.place(row), study.filter(row));
@@ -94,6 +98,13 @@ fn finding<'a>(study: &Study<'a>, faults: &[Fault<'a>]) -> Finding<'a> {
     let subject = study.subject(row);
     let label = row.asked.label.as_ref().map(|label| format!(" ({label})")).unwrap_or_default();
     let mut detail = format!("{subject}{label} {verdict}.");
+    detail.extend(onset.map(|row| {
+        format!(
+            " {}, the mildest case, it {}.",
+            study.place(row),
+            harm(row, &format::measured(row))
+        )
+    }));
     let passes = if row.asked.fpr.is_some() { "keeps its target" } else { "follows theory" };
     detail.extend(elsewhere.iter().map(|elsewhere| format!(" It {passes} {elsewhere}.")));
     let others = faults.iter().map(|fault| study.subject(fault.worst)).filter(|it| *it != subject);

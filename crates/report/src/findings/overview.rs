@@ -28,7 +28,7 @@ fn promise(rows: &[&Row], names: usize) -> String {
         _ if rows.iter().all(|row| row.asked.fpr.is_some()) => {
             format!("keep{s} the rate asked for")
         }
-        _ => format!("give{s} the rate asked for, or else the one that theory predicts"),
+        _ => format!("give{s} the rate that {} should", if names == 1 { "it" } else { "they" }),
     }
 }
 

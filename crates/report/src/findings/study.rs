@@ -158,15 +158,15 @@ impl<'a> Study<'a> {
 
     /// The row's rate, with the absent keys or the traffic that it holds for.
     pub fn rate(&self, row: &Row) -> String {
-        let measured = match format::measured(row).strip_prefix("< ") {
-            Some(bound) => format!("under {bound}"),
-            None if row.counted.false_positives == 0 => "no".into(),
-            None => format::rate(row.counted.fpr),
+        let measured = match format::measured(row).replace("< ", "under ") {
+            exact if exact == "0" => "no false positives".into(),
+            share if share.ends_with('%') => format!("{share} false positives"),
+            tiny => format!("a false-positive rate of {tiny}"),
         };
         let traffic = row.counted.traffic_fpr.map(format::rate);
         let traffic = traffic.map(|share| format!(" ({share} of the logged traffic)"));
         let absent = prose::absent(row).map(|which| format!(" on {which}"));
-        format!("{measured} false positives{}", absent.or(traffic).unwrap_or_default())
+        format!("{measured}{}", absent.or(traffic).unwrap_or_default())
     }
 
     /// " (assuming …)", if the models of these rows take anything for granted.

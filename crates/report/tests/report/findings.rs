@@ -88,7 +88,7 @@ fn sizes_that_people_run_lead() {
     let said = answer(Some(Analysis::Promises), &rows);
     assert!(
         said.starts_with(
-            "At 1,000 keys, guava gives 5.69e-6 false positives, 56.9 times the 1e-7 asked for"
+            "At 1,000 keys, guava gives a false-positive rate of 5.69e-6, 56.9 times the 1e-7 asked for"
         ),
         "{said}"
     );
