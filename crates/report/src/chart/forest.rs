@@ -15,10 +15,13 @@ pub fn chart(kind: ChartKind, naming: &[Axis], rows: &[&Row], table: &[Row]) -> 
     let main = Measure::of(kind, rows)[0];
     // Among filters for the same keys, memory is the other half of the choice.
     let with_memory = matches!(kind, ChartKind::TradeOff | ChartKind::Growth)
-        || (main == Measure::Rate && !axes::varies(Axis::N, rows) && rows.len() > 1 && {
-            let first = rows[0].built.m as f64;
-            rows.iter().any(|row| (row.built.m as f64 / first).ln().abs() > 0.01)
-        });
+        || (main == Measure::Rate
+            && !axes::varies(Axis::N, rows)
+            && naming == [Axis::Backend]
+            && {
+                let first = rows[0].built.m as f64;
+                rows.iter().any(|row| (row.built.m as f64 / first).ln().abs() > 0.01)
+            });
     let measures = with_memory.then_some(Measure::Memory).into_iter().chain([main]).collect_vec();
 
     let telling = axes::telling(rows, &axes::except(&[]));

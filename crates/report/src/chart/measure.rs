@@ -144,7 +144,8 @@ impl Measure {
             let useful = self != Self::OverTheory || high < USELESS_BOUND;
             return useful.then_some(Point { y: high, is_upper_bound: true, ..point });
         }
-        Some(Point { interval: Some((low, high)), ..point })
+        // An exact set has no place on a logarithmic axis.
+        (y > 0.0).then_some(Point { interval: Some((low, high)), ..point })
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use ab_glyph::{Font as _, FontRef};
 
 use crate::chart::style::Colour;
+use crate::prose::one_line;
 
 pub const FAMILY: &str = "DejaVu Sans";
 
@@ -69,7 +70,9 @@ impl Font {
     /// The text broken at spaces into at most `max_lines` lines.
     pub fn wrap(self, text: &str, width: f64, max_lines: usize) -> Vec<String> {
         let mut lines: Vec<String> = Vec::new();
-        for word in text.split_whitespace() {
+        // "n = 1,000" stays on one line.
+        for word in one_line(text).replace(" = ", "\0").split_whitespace() {
+            let word = &word.replace('\0', " = ");
             let is_last = lines.len() == max_lines;
             match lines.last_mut() {
                 Some(line) if is_last || self.width(&format!("{line} {word}")) <= width => {

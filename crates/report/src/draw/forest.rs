@@ -47,6 +47,9 @@ pub fn lay_out(canvas: &mut Canvas, chart: &Forest) {
         canvas.text((left + (pitch - GAP) / 2.0, top - 12.0), scale.title, MAIN.centred());
         canvas.line((left, bottom), (axis.ends.1, bottom), 1.0, FRAME);
         for (x, label) in ticks::horizontal(&axis) {
+            // A label at an end stays clear of the next column's.
+            let half = ticks::FONT.width(&label) / 2.0 - GAP / 3.0;
+            let x = x.max(left + half).min(axis.ends.1 - half);
             canvas.text((x, bottom + 12.0), &label, ticks::FONT.centred());
         }
         for (index, plot) in plots.iter().enumerate() {
@@ -94,6 +97,9 @@ fn draw_plot(canvas: &mut Canvas, plot: &Plot, axis: &Axis, y: f64, reach: f64) 
         for x in curve.heights().filter_map(|value| axis.place_inside(value)) {
             canvas.stroke(&[(x, y - 0.75 * reach), (x, y + 0.75 * reach)], curve.stroke, MUTED);
         }
+    }
+    if plot.points.is_empty() {
+        canvas.text((axis.ends.0, y), "none", MAIN);
     }
     for point in &plot.points {
         // A bar has a meaning only on an axis that starts at zero.

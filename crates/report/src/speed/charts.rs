@@ -157,8 +157,11 @@ impl Sweep {
         };
         let mut charts = Vec::new();
         for panels in even_chunks(&panels, MAX_PANELS) {
-            let series =
-                group_by(panels.iter().flat_map(|(_, rows)| rows.clone()), |row| name(row));
+            let rows = panels.iter().flat_map(|(_, rows)| rows.clone()).collect_vec();
+            // If the series take more than one chart, the first has the whole frontier.
+            let leading = if self.is_trade_off() { frontier(&rows) } else { Vec::new() };
+            let mut series = group_by(rows, |row| name(row));
+            series.sort_by_key(|line| !line.iter().any(|row| leading.contains(row)));
             charts.extend(
                 even_chunks(&series, MAX_SERIES).take(MAX_CHARTS).map(|it| chart(panels, it)),
             );
