@@ -62,9 +62,9 @@ fn command(run: &Run) -> String {
 #[test]
 fn the_command_follows_the_origin() {
     let mut run = run("my test", None);
-    assert_eq!(command(&run), "bloomlab sweep 'my test' --seed 1");
+    assert_eq!(command(&run), "bloomlab sweep 'my test' --seed 1 --out reproduced");
     (run.origin, run.quick) = (Origin::File, true);
-    assert_eq!(command(&run), "bloomlab sweep 'my test.toml' --quick --seed 1");
+    assert_eq!(command(&run), "bloomlab sweep 'my test.toml' --quick --seed 1 --out reproduced");
     (run.origin, run.quick) = (Origin::Flags, false);
     run.experiment.grids = vec![Grid {
         backend: vec!["exec".into()],
@@ -77,9 +77,9 @@ fn the_command_follows_the_origin() {
     }];
     assert_eq!(
         command(&run),
-        r"bloomlab diagnose --keys - --probes='-it'\''s.txt' --column $'a\nb' --bits-per-key 8,10.5 --exec 'COMMAND' --seed 1"
+        r"bloomlab diagnose --keys - --probes='-it'\''s.txt' --column $'a\nb' --bits-per-key 8,10.5 --exec 'COMMAND' --seed 1 --out reproduced"
     );
-    assert_eq!(command(&samples::speed().0), "bloomlab bench --suite --out reports/speed");
+    assert_eq!(command(&samples::speed().0), "bloomlab bench --suite --out reproduced");
 }
 
 #[test]
