@@ -84,33 +84,24 @@ impl Cause {
 
 /// What to do, where no other filter that was measured will serve.
 pub fn remedy(study: &Study, cause: Option<Cause>, row: &Row) -> String {
-    let remedy = match cause {
-        Some(Cause::DeletedStrangers) => "Delete only keys that you know were added.",
-        Some(Cause::ClearedBits) => "Rebuild it instead, or use a filter that is made for deletes.",
-        Some(Cause::Overfull) => {
-            "Size it for the most keys that it will hold, or rebuild it in time."
+    use Cause::*;
+    let remedy = match (cause, Outcome::of(row), &row.diagnosed.remedy) {
+        (Some(DeletedStrangers), ..) => "Delete only keys that you know were added",
+        (Some(ClearedBits), ..) => "Rebuild it instead, or use a filter that is made for deletes",
+        (Some(Overfull), ..) => {
+            "Size it for the most keys that it will hold, or rebuild it in time"
         }
-        Some(Cause::Small) if study.system(row).is_some() => {
-            "Give it more memory for each key; bloomlab advise prints the options to set."
-        }
-        Some(Cause::Small) => "Give it more memory for each key.",
-        Some(Cause::NarrowHash) => "Use a 64-bit hash, or split the keys over more filters.",
-        Some(Cause::UnusedBits) => "Split the keys over smaller filters.",
-        Some(Cause::LinkedProbes | Cause::KnownLimit) => {
-            "Size it by measurement, since its formula does not hold."
-        }
-        Some(Cause::Pattern) => "Use a hash that mixes well, or hash the keys with one first.",
-        None if study.doubts_hash(row) => "Try a 64-bit hash that mixes well.",
-        None if Outcome::of(row) == Outcome::Refused => {
-            "Give it more room, and check every insert."
-        }
-        None if Outcome::of(row) == Outcome::Lost => {
-            "Do not use it: a filter must never lose a key."
-        }
-        None => match &row.diagnosed.remedy {
-            Some(remedy) => return sentence(remedy.split(". ").next().unwrap_or(remedy)),
-            None => "Run bloomlab diagnose on it to find the cause.",
-        },
+        (Some(Small), ..) if study.system(row).is_none() => "Give it more memory for each key",
+        (Some(Small), ..) => "Give it more memory; bloomlab advise prints the options to set",
+        (Some(NarrowHash), ..) => "Use a 64-bit hash, or split the keys over more filters",
+        (Some(UnusedBits), ..) => "Split the keys over smaller filters",
+        (Some(LinkedProbes | KnownLimit), ..) => "Size it by measurement, and not by its formula",
+        (Some(Pattern), ..) => "Use a hash that mixes well, or hash the keys with one first",
+        (None, Outcome::Lost, _) => "Do not use it: a filter must never lose a key",
+        (None, _, Some(remedy)) => remedy.split(". ").next().unwrap_or(remedy),
+        _ if study.doubts_hash(row) => "Try a 64-bit hash that mixes well",
+        (None, Outcome::Refused, _) => "Give it more room, and check every insert",
+        _ => "Run bloomlab diagnose on it to find the cause",
     };
-    remedy.into()
+    sentence(remedy)
 }

@@ -16,7 +16,7 @@ mod study;
 mod tables;
 
 use bloomlab_results::{Analysis, Row};
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
 pub use outcome::{Outcome, excess, goal, in_words, refused_share};
 pub use rules::{best_k_by_theory, rule_of_thumb_k};
@@ -58,15 +58,11 @@ pub fn conclude<'a>(study: &Study<'a>) -> Conclusions<'a> {
     if study.asks(Layouts) || study.asks(Variants) && faults.first().is_none_or(is_mild) {
         leading.append(&mut choices);
     }
-    let asked = [
-        rules::textbook(study).filter(|_| study.asks(SmallFilters)),
-        rules::hash_width(study).filter(|_| study.asks(Hashes) || study.asks(HashFloor)),
-    ];
-    let asked = asked.into_iter().flatten().collect_vec();
-    let others = choices
-        .into_iter()
-        .chain(overview::findings(study, faults.is_empty() && leading.is_empty()))
-        .collect_vec();
+    let textbook = rules::textbook(study).filter(|_| study.asks(SmallFilters));
+    let width = rules::hash_width(study).filter(|_| study.asks(Hashes) || study.asks(HashFloor));
+    let asked = chain(textbook, width).collect_vec();
+    let is_quiet = faults.is_empty() && leading.is_empty();
+    let others = chain(choices, overview::findings(study, is_quiet)).collect_vec();
 
     let (overview, worst) = (overview::sentence(study), faults.first());
     let claim = |finding: &Finding| finding.claim.clone();
@@ -78,16 +74,13 @@ pub fn conclude<'a>(study: &Study<'a>) -> Conclusions<'a> {
         Some(first) => {
             // Among many hashes, which to use matters more than the width of a few.
             let rule = asked.first().filter(|_| !study.asks(Hashes)).map(claim);
-            [overview, Some(claim(first)), rule.or(first.advice.clone())]
-                .into_iter()
-                .flatten()
-                .collect()
+            chain!(overview, [claim(first)], rule.or(first.advice.clone())).collect()
         }
         None => vec!["Nothing was measured.".into()],
     };
 
     faults.truncate(MOST_FINDINGS.saturating_sub(leading.len() + asked.len()).max(1));
-    let ranked = [leading, faults, asked, others].into_iter().flatten();
+    let ranked = chain!(leading, faults, asked, others);
     Conclusions {
         answer: sentences.iter().take(MOST_SENTENCES).join(" "),
         findings: ranked.take(MOST_FINDINGS).collect(),

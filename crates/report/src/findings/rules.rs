@@ -12,6 +12,8 @@ use crate::format::{self, number, rate, ratio, round_rate, setting};
 use crate::group::{highest, lowest, select};
 use crate::prose;
 
+const RULE: &str = "0.693 times the bits per key";
+
 /// The row with the lowest rate in theory. Picking by measurement would pick lucky noise.
 pub fn best_k_by_theory<'a>(sweep: &[&'a Row]) -> Option<&'a Row> {
     lowest(sweep, |row| row.theory.fpr)
@@ -40,32 +42,25 @@ pub fn best_k<'a>(study: &Study<'a>) -> Vec<Finding<'a>> {
     let subjects = group_by(costs, |(.., best)| study.subject(best));
     let (holds, fails): (Vec<_>, Vec<_>) =
         subjects.iter().partition(|costs| costs.iter().all(|it| it.0 <= 1.0 + TOLERANCE));
-    let rule = "0.693 times the bits per key";
-    let finding = |claim, row| Finding { claim, detail: None, advice: None, row };
+    let finding = |rule: String, row: &'a Row, rest: String| {
+        let size = number(row.built.bits_per_key) + " bits per key" + &prose::probes(row.built.k);
+        let claim =
+            format!("{rule}: at {size}, {} gives {}{rest}.", study.filter(row), study.rate(row));
+        Finding { claim, detail: None, advice: None, row }
+    };
 
     let by_rule = holds.into_iter().flatten().map(|it| it.1).collect_vec();
-    let holds = lowest(&select(&by_rule, is_fine), |row| (row.built.bits_per_key - 10.0).abs()).map(|row| {
-        let claim = format!(
-            "For {}, k = {rule}, rounded, comes within {} of the best rate: at {} bits per key{}, {} gives {}.",
-            prose::list(study.subjects_of(&by_rule)),
-            round_rate(TOLERANCE),
-            number(row.built.bits_per_key),
-            prose::probes(row.built.k),
-            study.filter(row),
-            study.rate(row),
-        );
-        finding(claim, row)
+    let usual = lowest(&select(&by_rule, is_fine), |row| (row.built.bits_per_key - 10.0).abs());
+    let holds = usual.map(|row| {
+        let (names, margin) = (prose::list(study.subjects_of(&by_rule)), round_rate(TOLERANCE));
+        let rule =
+            format!("For {names}, k = {RULE}, rounded, comes within {margin} of the best rate");
+        finding(rule, row, String::new())
     });
-    let fails = fails.into_iter().flatten().max_by(|a, b| a.0.total_cmp(&b.0)).map(|&(cost, by_rule, best)| {
-        let [rule_k, best_k] = [by_rule, best].map(|row| row.built.k.unwrap_or(0));
-        let claim = format!(
-            "For {}, the best k is not {rule}: at {} bits per key, k = {best_k} gives {}, and the rule's k = {rule_k} gives {} times that by theory.",
-study.subject(best),
-            number(best.built.bits_per_key),
-            study.rate(best),
-            ratio(cost),
-        );
-        finding(claim, best)
+    let worst = fails.into_iter().flatten().max_by(|a, b| a.0.total_cmp(&b.0));
+    let fails = worst.map(|&(cost, _, best)| {
+        let price = format!(", where the rule's k gives {} times that by theory", ratio(cost));
+        finding(format!("For {}, the best k is not {RULE}", study.subject(best)), best, price)
     });
     holds.into_iter().chain(fails).collect()
 }
@@ -102,9 +97,6 @@ pub fn hash_width<'a>(study: &Study<'a>) -> Option<Finding<'a>> {
         rate(row.theory.fpr),
         safe_keys(bits, row.theory.fpr)
     );
-    let detail = format!(
-        "There, by formula, keys with equal hashes add {} to the rate.",
-        round_rate(TOLERANCE)
-    );
+    let detail = format!("There, by formula, equal hashes add {} to it.", round_rate(TOLERANCE));
     Some(Finding { claim, detail: Some(detail), advice: None, row })
 }

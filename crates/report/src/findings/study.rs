@@ -95,9 +95,7 @@ impl<'a> Study<'a> {
     pub fn subject(&self, row: &Row) -> String {
         match &row.asked.hash {
             Some(hash) if self.tries_hashes => hash.clone(),
-            Some(hash) if self.several_hashes.contains(&*row.asked.backend) => {
-                format!("{} with {hash}", row.asked.backend)
-            }
+            Some(_) if self.several_hashes.contains(&*row.asked.backend) => self.filter(row),
             _ => row.asked.backend.clone(),
         }
     }
@@ -108,14 +106,9 @@ impl<'a> Study<'a> {
 
     /// The backend, with its hash if that could matter.
     pub fn filter(&self, row: &Row) -> String {
-        match &row.asked.hash {
-            Some(hash)
-                if self.doubts_hash(row) || self.several_hashes.contains(&*row.asked.backend) =>
-            {
-                format!("{} with {hash}", row.asked.backend)
-            }
-            _ => row.asked.backend.clone(),
-        }
+        let matters = self.doubts_hash(row) || self.several_hashes.contains(&*row.asked.backend);
+        let hash = row.asked.hash.iter().filter(|_| matters);
+        [&row.asked.backend].into_iter().chain(hash).join(" with ")
     }
 
     /// Whether the row's hash is weak or narrow, and was not simply the system's own.
@@ -137,7 +130,7 @@ impl<'a> Study<'a> {
         self.run.hashes.iter().find(|note| Some(&note.name) == row.asked.hash.as_ref())
     }
 
-    /// "At 27,000 keys" or "On 1M url keys at k = 3": where a row stands among the others.
+    /// "At 27,000 keys" or "On 1M url keys (k = 3)": where a row stands among the others.
     pub fn place(&self, row: &Row) -> String {
         use Axis::*;
         let tells = |axis| self.telling.contains(&axis);

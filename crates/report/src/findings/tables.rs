@@ -1,7 +1,7 @@
 //! Small tables that give every backend or hash its line, since the findings are few.
 
-use bloomlab_results::{Analysis, Axis, Row, group_by};
-use itertools::Itertools;
+use bloomlab_results::{Analysis, Axis, HashCost, Row, group_by};
+use itertools::{Itertools, chain};
 
 use super::faults::{Fault, charge, harm};
 use super::outcome::{Outcome, is_fine, worst_failure};
@@ -48,13 +48,9 @@ fn verdicts(study: &Study) -> (String, Table) {
             }
             None => match select(all, is_fine).len() {
                 0 => "undecided".into(),
-                1 if all.len() == 1 => "passes".into(),
-                fine if fine == all.len() => format!("passes in {}", share(fine, fine, "case")),
+                fine if fine == all.len() => "passes".into(),
                 fine => {
-                    format!(
-                        "passes in {}, and is undecided in the rest",
-                        share(fine, all.len(), "case")
-                    )
+                    format!("passes; undecided in {}", share(all.len() - fine, all.len(), "case"))
                 }
             },
         };
@@ -87,22 +83,13 @@ fn verdicts(study: &Study) -> (String, Table) {
         used.iter().map(|&at| line[at].clone().unwrap_or_default()).collect()
     };
 
-    let cost =
-        study.run.hashes.iter().find_map(|hash| hash.cost.as_ref()).filter(|_| used.contains(&1));
-    let timed = cost.map(|cost| {
-        format!(
-            " Times are for one key of a batch, from bloomlab's speed report on {}.",
-            cost.machine
-        )
-    });
-    let caption = format!("How each {} did.{}", subject.to_lowercase(), timed.unwrap_or_default());
-    (
-        caption,
-        Table::summary(
-            used.iter().map(|&at| headings[at].into()).collect(),
-            lines.iter().map(cells),
-        ),
-    )
+    let mut caption = format!("How each {} did.", subject.to_lowercase());
+    let cost = study.run.hashes.iter().find_map(|hash| hash.cost.as_ref());
+    if let Some(HashCost { machine, .. }) = cost.filter(|_| study.tries_hashes) {
+        caption += &format!(" Times are for a key in a batch, from the speed report on {machine}.");
+    }
+    let headings = used.iter().map(|&at| headings[at].into()).collect();
+    (caption, Table::summary(headings, lines.iter().map(cells)))
 }
 
 /// Each filter's rate and memory along some axes, unless its rows differ in more than those and k.
@@ -125,16 +112,12 @@ fn rates(study: &Study, rows: &[&Row], across: &[Axis]) -> Option<(String, Table
         Some(Cell::text(text))
     };
     let line = |rows: &Vec<&Row>| {
-        let name = Cell::text(study.filter(rows[0]) + &study.assuming(rows));
-        [name]
-            .into_iter()
-            .chain(columns.iter().map(|it| cell(rows, it).unwrap_or_default()))
-            .collect()
+        let cells = columns.iter().map(|column| cell(rows, column).unwrap_or_default());
+        chain([Cell::text(study.filter(rows[0]) + &study.assuming(rows))], cells).collect()
     };
-    let heading = |row: &&Row| {
-        Some(axes::describe(row, across))
-            .filter(|it| !it.is_empty())
-            .unwrap_or("its one size".into())
+    let heading = |row: &&Row| match axes::describe(row, across) {
+        none if none.is_empty() => "its one size".into(),
+        words => words,
     };
     let headings = ["Filter".into()].into_iter().chain(columns.iter().map(heading)).collect();
     let at_best = if study.telling.contains(&Axis::K) { " at the best k tried" } else { "" };

@@ -296,7 +296,7 @@ fn the_table_of_hashes_gives_cost_verdict_and_limit() {
         section(&page, "Side by side"),
         &[
             "on Example CPU",
-            "| xxh3 | 1.50 | 4.00 | passes in all 18 cases |",
+            "| xxh3 | 1.50 | 4.00 | passes |",
             "1.76M keys",
             "on sequential and strided keys",
         ],
