@@ -118,7 +118,10 @@ fn verdict(study: &Study, rows: &[&Row], names: &Names, lead: Option<&Row>) -> S
                     + if open == 1 { " is" } else { " are" }
             )
         }
-        _ => [fault(row, names)].into_iter().chain(sound.or_else(|| safe_from(rows))).join("; "),
+        _ => {
+            let fault = fault(row, names) + &further(row, &by_rate, names).unwrap_or_default();
+            [fault].into_iter().chain(sound.or_else(|| safe_from(rows))).join("; ")
+        }
     }
 }
 
@@ -144,6 +147,17 @@ fn fault(row: &Row, names: &Names) -> String {
     let absent = prose::absent(row).filter(|_| outcome < Outcome::Refused);
     let absent = absent.map(|which| format!(", on {which}")).unwrap_or_default();
     format!("{} {what}{absent}{}", names.who(row), names.place(row, said))
+}
+
+/// The row that does most harm need not be the furthest off, which is the one that catches the eye.
+fn further(row: &Row, failing: &[&Row], names: &Names) -> Option<String> {
+    let times = |row: &Row| row.counted.fpr / reference(row).0;
+    let alike = select(failing, |it| {
+        names.who(it) == names.who(row) && Outcome::of(it) == Outcome::of(row)
+    });
+    let most = times(highest(&alike, times)?);
+    (most > 1.2 * times(row))
+        .then(|| format!(", and up to {} times elsewhere", format::ratio(most)))
 }
 
 /// The size from which on nothing fails. A miss that theory predicts may come back between the rows.
@@ -176,7 +190,7 @@ fn near_usual_rate(rows: &[&Row], names: &Names) -> Option<String> {
     let is_swept = rows.len() > 2 * split(rows, &names.who).len();
     is_swept.then(|| {
         format!(
-            "Near {}, {} is closest to the bound, with {} in {} bits per key; {} takes {} bits for {}",
+            "Near a rate of {}, {} does most with its memory: {} in {} bits per key; {} takes {} bits for {}",
             format::round_rate(USUAL_RATE),
             names.who(best),
             format::measured(best),

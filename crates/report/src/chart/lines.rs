@@ -113,26 +113,28 @@ pub fn chart(
     }
 }
 
-/// Series that share a formula share one grey line, or the last would seem to own it.
-fn add_curve(plot: &mut Plot, curve: Curve) {
-    let lies_on = |other: &Curve, &(x, y): &(f64, f64)| {
-        let close = |a: f64, b: f64| (a - b).abs() <= 0.02 * a.abs();
-        !y.is_finite()
-            || other.points.iter().any(|&(a, b)| close(x, a) && close(y, b))
-            || other.points.windows(2).any(|pair| {
-                let share = (x - pair[0].0) / (pair[1].0 - pair[0].0);
-                (0.0..=1.0).contains(&share)
-                    && close(y, pair[0].1 + share * (pair[1].1 - pair[0].1))
-            })
-    };
-    let covers = |a: &Curve, b: &Curve| b.points.iter().all(|point| lies_on(a, point));
-    let is_same = |other: &Curve| {
-        other.meaning == curve.meaning && covers(other, &curve) && covers(&curve, other)
-    };
-    match plot.curves.iter().position(is_same) {
-        Some(shared) => plot.curves[shared].colour = MUTED,
-        None => plot.curves.push(curve),
+/// Series that share a formula share a grey line, or the last would seem to own it.
+fn add_curve(plot: &mut Plot, mut curve: Curve) {
+    let mut is_drawn = false;
+    for other in plot.curves.iter_mut().filter(|other| other.meaning == curve.meaning) {
+        let points = curve.points.iter().filter(|(_, y)| y.is_finite());
+        let meetings = points.map(|&point| passes_through(other, point)).collect_vec();
+        if meetings.contains(&Some(true)) && !meetings.contains(&Some(false)) {
+            (other.colour, curve.colour) = (MUTED, MUTED);
+            is_drawn |= !meetings.contains(&None);
+        }
     }
+    plot.curves.extend((!is_drawn).then_some(curve));
+}
+
+/// Whether the eye would take the point to be on the curve, if the curve reaches that far.
+fn passes_through(curve: &Curve, (x, y): (f64, f64)) -> Option<bool> {
+    let own = curve.points.iter().filter(|point| point.0 == x).map(|point| point.1);
+    let between = curve.points.iter().tuple_windows().filter_map(|(a, b)| {
+        let share = (x - a.0) / (b.0 - a.0);
+        (0.0..=1.0).contains(&share).then_some(a.1 + share * (b.1 - a.1))
+    });
+    own.chain(between).map(|height| (height - y).abs() <= 0.02 * y).max()
 }
 
 /// 2^(−bits per key) across the plot.

@@ -22,18 +22,21 @@ pub fn lay_out(canvas: &mut Canvas, chart: &Forest) {
     let plots = chart.cases.iter().flat_map(|case| &case.plots).collect_vec();
     legend::key(canvas, chart.point_meaning, &chart.scales, &plots, Direction::Right);
     let count = chart.cases.len() as f64;
-    let widest = |width: fn(&Case) -> f64| chart.cases.iter().map(width).fold(0.0, f64::max);
-    let names = widest(|case| MAIN.width(&case.name) + 8.0 + DETAIL.width(&case.detail)).min(450.0);
-    let figures = widest(|case| MAIN.width(&case.figures));
-    let remarks = widest(|case| DETAIL.width(&case.remark.0));
+    let height = ((canvas.room() - HEAD_HEIGHT - FOOT_HEIGHT) / count).min(36.0);
+    // Where a case's details start: under its name if there is room, and otherwise after it.
+    let is_stacked = height >= 30.0;
+    let indent = |case: &Case| if is_stacked { 0.0 } else { MAIN.width(&case.name) + 8.0 };
+    let widest = |width: &dyn Fn(&Case) -> f64| chart.cases.iter().map(width).fold(0.0, f64::max);
+    let names =
+        widest(&|case| MAIN.width(&case.name).max(indent(case) + DETAIL.width(&case.detail)))
+            .min(450.0);
+    let figures = widest(&|case| MAIN.width(&case.figures));
+    let remarks = widest(&|case| DETAIL.width(&case.remark.0));
 
     let (start, end) = (canvas.margin, canvas.width - canvas.margin);
     let (words, marks, left, right) = match canvas.is_narrow {
         true => (WORDS_HEIGHT, 22.0, start + GAP, end),
-        false => {
-            let height = ((canvas.room() - HEAD_HEIGHT - FOOT_HEIGHT) / count).min(36.0);
-            (0.0, height, start + names + GAP, end - figures - 8.0 - remarks)
-        }
+        false => (0.0, height, start + names + GAP, end - figures - 8.0 - remarks),
     };
     let top = canvas.height + HEAD_HEIGHT;
     let bottom = top + (words + marks) * count;
@@ -67,14 +70,10 @@ pub fn lay_out(canvas: &mut Canvas, chart: &Forest) {
             canvas.text((start, second), &DETAIL.fit(&case.detail, end - start - remarks), DETAIL);
             canvas.text((end, second), &case.remark.0, remark.right());
         } else {
-            let name = MAIN.fit(&case.name, names);
-            let used = MAIN.width(&name) + 8.0;
-            canvas.text((start, y), &name, MAIN);
-            canvas.text(
-                (start + used, y),
-                &DETAIL.fit(&case.detail, (names - used).max(0.0)),
-                DETAIL,
-            );
+            let lift = if is_stacked && !case.detail.is_empty() { 7.0 } else { 0.0 };
+            let detail = DETAIL.fit(&case.detail, (names - indent(case)).max(0.0));
+            canvas.text((start, y - lift), &MAIN.fit(&case.name, names), MAIN);
+            canvas.text((start + indent(case).min(names), y + lift), &detail, DETAIL);
             canvas.text((right + figures, y), &case.figures, MAIN.right());
             canvas.text((end - remarks, y), &case.remark.0, remark);
         }

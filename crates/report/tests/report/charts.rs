@@ -134,6 +134,19 @@ fn sizes_that_cannot_be_built_get_the_rate_of_the_next_smaller() {
 }
 
 #[test]
+fn series_share_a_line_only_if_they_share_a_formula() {
+    let row = |backend: &str, n| cell(backend, n, 1e6 / n as f64, 8);
+    let backends = ["standard", "double-hashing", "simd-blocked"];
+    let rows = backends.into_iter().cartesian_product([50_000, 70_000, 100_000]);
+    let fixed = |row| with(row, |it| (it.asked.m, it.asked.bits_per_key) = (Some(1_000_000), None));
+    let rows = rows.map(|(backend, n)| measured(fixed(row(backend, n)), 1.0)).collect_vec();
+    let files = draw(&[], &rows, &|asked: &Asked| prediction(row(&asked.backend, asked.n)));
+    let svg = first(&files);
+    assert_eq!(theory_lines(&svg).len(), 2);
+    assert_says(&words(&svg).join(" "), &["theory (grey if shared)"]);
+}
+
+#[test]
 fn markers_sit_at_their_true_x_and_no_two_series_look_alike() {
     let backend = |i| format!("parquet:max-bytes={i}MiB");
     let row = |(i, n)| {
@@ -215,7 +228,7 @@ fn each_title_states_what_its_rows_show() {
         (
             spec(TradeOff, Axis::BitsPerKey),
             samples::layouts(),
-            "Near 1%, fuse8 is closest to the bound, with 0.3",
+            "Near a rate of 1%, fuse8 does most with its memory: 0.3",
         ),
         (
             spec(TradeOff, Axis::Backend),
