@@ -26,7 +26,7 @@ pub enum Error {
     NoTarget(String),
     #[error("deletion is not timed")]
     TimedDeletion,
-    #[error("{} holds timings, which never repeat exactly; run `bloomlab bench` again instead", .0.display())]
+    #[error("{} holds timings, which never repeat exactly; run the command under its “Reproduce” instead", .0.display())]
     Timings(PathBuf),
     #[error("{} has no report of rates to compare", .0.display())]
     NoRates(PathBuf),

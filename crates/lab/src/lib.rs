@@ -32,11 +32,11 @@ mod list;
 mod publish;
 mod verify;
 
-pub use advise::{Advice, Candidate, Goal, Needs, Outlook};
+pub use advise::{Advice, Goal, Needs};
 pub use bench::{Timings, median_and_quartiles, pool_size};
 pub use bloomlab_experiments::Set;
 pub use bloomlab_harness::{Control, Estimate, Progress, Resources};
-pub use bloomlab_results::{Axis, Grid, Row, TargetMet, Verdict};
+pub use bloomlab_results::{Axis, Candidate, Grid, Outlook, Row, TargetMet, Verdict};
 pub use compare::{Comparison, compare};
 pub use error::Error;
 pub use event::Event;

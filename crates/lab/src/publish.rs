@@ -23,6 +23,9 @@ impl Lab {
         let (folder, saved) = (Folder::claim(path)?, Saved::open(path)?);
         let files = match saved.run.kind {
             RunKind::Accuracy => self.render_rates(&saved.run, &saved.intact_rows()?)?,
+            RunKind::Advice { ref advice } => {
+                bloomlab_report::render_advice(&saved.run, advice, &saved.intact_rows()?)?
+            }
             RunKind::Speed { .. } => {
                 bloomlab_report::render_speed(&saved.run, &saved.intact_rows()?)?
             }
@@ -92,7 +95,7 @@ impl Lab {
             let (rows, timings) = match saved.run.kind {
                 RunKind::Accuracy => (saved.intact_rows().ok()?, Vec::new()),
                 RunKind::Speed { .. } => (Vec::new(), saved.intact_rows().ok()?),
-                RunKind::Stored { .. } => saved.is_intact().then(Default::default)?,
+                _ => saved.is_intact().then(Default::default)?,
             };
             Some(IndexEntry {
                 folder: path.file_name()?.to_str()?.into(),

@@ -42,7 +42,9 @@ impl Lab {
         let saved = Saved::open(folder)?;
         match saved.run.kind {
             RunKind::Accuracy => {}
-            RunKind::Speed { .. } => return Err(Error::Timings(folder.into())),
+            RunKind::Speed { .. } | RunKind::Advice { .. } => {
+                return Err(Error::Timings(folder.into()));
+            }
             RunKind::Stored { .. } => return Err(Error::Inspection(folder.into())),
         }
         let (run, claimed): (_, Vec<Row>) = (&saved.run, saved.rows()?);

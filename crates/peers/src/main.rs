@@ -3,6 +3,8 @@
 //! The program is built twice. The plain build compares, and runs our filters; the build with
 //! native CPU flags runs the Rust peers.
 
+#![forbid(unsafe_code)]
+
 mod filters;
 mod rayon_loop;
 mod sweeps;

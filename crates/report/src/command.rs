@@ -10,18 +10,24 @@ pub fn reproduce(run: &Run) -> String {
         return inspect(inspection);
     }
     let experiment = &run.experiment;
-    let timings = run.kind != RunKind::Accuracy;
+    let timings = matches!(run.kind, RunKind::Speed { .. });
     if timings && run.origin == Origin::BuiltIn {
         return "bloomlab bench --suite --out reproduced".into();
     }
     let mut command = Command("bloomlab".into());
     if timings || run.origin == Origin::Flags {
         let grid = experiment.grids.first().cloned().unwrap_or_default();
-        command.word(match (timings, grid.diagnose) {
-            (true, _) => "bench",
-            (_, true) => "diagnose",
-            _ => "measure",
-        });
+        match &run.kind {
+            RunKind::Advice { advice } => {
+                command.word("advise");
+                for (name, value) in &advice.needs {
+                    command.word(&format!("--{name}"));
+                    value.iter().for_each(|value| command.word(value));
+                }
+            }
+            RunKind::Speed { .. } => command.word("bench"),
+            _ => command.word(if grid.diagnose { "diagnose" } else { "measure" }),
+        }
         command.grid(&grid);
     } else {
         let folder = if experiment.name.starts_with('-') { "./" } else { "" };

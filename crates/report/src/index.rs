@@ -47,6 +47,7 @@ pub fn render_index(entries: &[IndexEntry]) -> Result<Vec<File>, Error> {
 fn question(run: &Run) -> &'static str {
     match run.experiment.analysis.first() {
         _ if matches!(run.kind, RunKind::Stored { .. }) => SYSTEMS,
+        _ if matches!(run.kind, RunKind::Advice { .. }) => FILTER,
         _ if run.kind != RunKind::Accuracy => SPEED,
         Some(Analysis::Layouts | Analysis::Variants) => FILTER,
         Some(Analysis::Hashes | Analysis::HashFloor) => HASH,
@@ -69,6 +70,7 @@ fn answer(entry: &IndexEntry) -> impl Iterator<Item = Block> {
     let answer = match &run.kind {
         RunKind::Accuracy => accuracy::conclusion(run, rows),
         RunKind::Speed { .. } => speed::speed_conclusion(run, timings),
+        RunKind::Advice { advice } => advice.conclusion.clone(),
         RunKind::Stored { inspection } => inspection.conclusion(),
     };
     [Block::Paragraph(heading)].into_iter().chain(Block::list([vec![Span::Text(answer)]]))

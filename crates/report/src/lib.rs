@@ -27,6 +27,7 @@
 #![forbid(unsafe_code)]
 
 mod accuracy;
+mod advice;
 mod axes;
 mod changes;
 mod chart;
@@ -48,6 +49,7 @@ mod table;
 use bloomlab_results::Asked;
 
 pub use accuracy::{conclusion, render};
+pub use advice::render_advice;
 pub use changes::summarise_changes;
 pub use index::{IndexEntry, render_index};
 pub use speed::{render_speed, speed_conclusion};

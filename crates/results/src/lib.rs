@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+mod advice;
 mod axis;
 mod change;
 mod disk;
@@ -24,6 +25,7 @@ mod stored;
 mod table;
 mod value;
 
+pub use advice::{Candidate, Consultation, Outlook};
 pub use axis::{AbsentChoice, Axis, AxisSpec, Grid, Kind};
 pub use bloomlab_keys::{Absent, KeySet, KeyType};
 pub use bloomlab_theory::{TOLERANCE, TargetMet, Verdict};

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::advice::Consultation;
 use crate::experiment::Experiment;
 use crate::speed::Machine;
 use crate::stored::Inspection;
@@ -58,6 +59,11 @@ pub enum RunKind {
     /// False-positive rates, as [`Row`](crate::Row)s.
     #[default]
     Accuracy,
+    /// Filters that suit a need, as [`Candidate`](crate::Candidate)s.
+    Advice {
+        /// The need, and the choice.
+        advice: Consultation,
+    },
     /// Timings, as [`SpeedRow`](crate::SpeedRow)s.
     Speed {
         /// Where they were taken.

@@ -1,4 +1,5 @@
 use std::convert::identity;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use bloomlab_lab::{Advice, Candidate, Goal, Grid, Needs};
@@ -45,6 +46,9 @@ pub struct Advise {
     /// Key operations for each candidate's check, which is at the full n up to a sixth of this [default: 3e8]
     #[arg(long, value_name = "OPS", value_parser = read::positive, allow_hyphen_values = true)]
     budget: Option<u64>,
+    /// Also write a report, with a chart, into this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
     #[command(flatten)]
     subject: AxisFlags<false>,
 }
@@ -61,7 +65,7 @@ fn count_or_range(text: &str) -> Result<(Option<u64>, u64), String> {
 impl Advise {
     pub fn run(self, shared: &Shared) -> Result<()> {
         let advice = shared.in_lab(identity, |lab| {
-            lab.advise(&Needs {
+            let needs = Needs {
                 n: self.n.1,
                 least_n: self.n.0,
                 goal: self
@@ -74,7 +78,8 @@ impl Advise {
                 queries_per_second: self.qps,
                 grid: Grid { budget: self.budget, ..self.subject.grid(lab)? },
                 seed: self.seed,
-            })
+            };
+            lab.advise(&needs, self.out.as_deref())
         })?;
         advice.notes.iter().for_each(note);
         if advice.candidates.is_empty() && shared.format != Format::Table {
@@ -97,7 +102,7 @@ fn text(Advice { conclusion, candidates, .. }: &Advice) -> String {
         });
         fpr + &optional(outlook.ask_bits_per_key, |bits| format!("{bits} bits/key"))
     };
-    let checked = |Candidate { check, .. }: &Candidate| {
+    let checked = |Candidate { row: check, .. }: &Candidate| {
         let is_rough = (1..FEW_HITS).contains(&check.counted.false_positives);
         let absent = check.counted.absent.filter(|&absent| absent != Absent::Far);
         (if is_rough { interval(check) } else { measured(check) })
@@ -110,9 +115,9 @@ fn text(Advice { conclusion, candidates, .. }: &Advice) -> String {
             filter,
             ("ask for", &asked),
             ("memory", &|found| bytes(found.outlook.bytes)),
-            ("m", &|found| optional(found.built.k, |_| found.built.m.to_string())),
-            ("k", &|found| optional(found.built.k, |k| k.to_string())),
-            ("expected", &|found| rate(found.theory.expected_fpr)),
+            ("m", &|found| optional(found.row.built.k, |_| found.row.built.m.to_string())),
+            ("k", &|found| optional(found.row.built.k, |k| k.to_string())),
+            ("expected", &|found| rate(found.row.theory.expected_fpr)),
             ("measured", &checked),
             ("ns/lookup", &|Candidate { outlook, .. }| {
                 format!(
@@ -141,7 +146,7 @@ fn text(Advice { conclusion, candidates, .. }: &Advice) -> String {
     let remarks = candidates.iter().map(|found| {
         let (name, outlook) = (found.name(candidates), &found.outlook);
         let gives_up =
-            optional(outlook.gives_up, |phrase| paragraph(&format!("{name}: {phrase}.")));
+            optional(outlook.gives_up.as_ref(), |phrase| paragraph(&format!("{name}: {phrase}.")));
         let assumes = optional(outlook.assumes.as_ref(), |phrase| {
             paragraph(&format!("{name} assumes {phrase}."))
         });

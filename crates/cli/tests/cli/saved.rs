@@ -162,3 +162,19 @@ fn another_experiment_sets_the_last_report_aside() {
     );
     scratch.assert_holds("out/.bloomlab/previous", &first);
 }
+
+#[test]
+fn advice_is_saved_with_a_chart_and_a_command_that_gives_it_again() {
+    let scratch = Scratch::new();
+    scratch.write_lines("names.txt", (0..2000).map(|key| format!("secret-{key}")));
+    let line =
+        "advise --n 500..1000 --fpr 0.01 --qps 100 --deletes --keys names.txt --budget 1000000";
+    let rows = scratch.rows(&format!("{line} --out out"));
+    let (page, files) = (scratch.read("out/README.md"), scratch.files("out"));
+    let choice = format!("Use {}:", rows[0]["backend"].as_str().unwrap());
+    assert_mentions(&page, &[&choice, "chart-1.svg", &format!("bloomlab {line} --seed 1")]);
+    assert!(files.values().all(|file| !String::from_utf8_lossy(file).contains("secret-")));
+    scratch.run("report out");
+    scratch.assert_holds("out", &files);
+    scratch.refuses("verify out", &["timings"]);
+}

@@ -11,7 +11,7 @@ fn types(rows: &[Row]) -> Vec<(&str, KeyType)> {
 #[test]
 fn a_text_file_of_integers_is_measured_both_ways_where_they_differ() {
     let snowflake = |index: u64| {
-        (400_000_000_000 + index / 32) << 22 | 1 << 17 | (index / 4 % 8) << 12 | index % 4
+        ((400_000_000_000 + index / 32) << 22) | (1 << 17) | ((index / 4 % 8) << 12) | (index % 4)
     };
     let (_file, keys) = key_file((0..100_000).map(snowflake));
     let rows = measure(&format!(

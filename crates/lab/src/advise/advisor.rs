@@ -1,15 +1,20 @@
 //! Takes each contender from a size, through its checks, to a place in the ranking.
 
+use std::path::Path;
+
 use bloomlab_filters::{Erasing, Info};
 use bloomlab_harness::{
     Cell, Conditions, KeyFiles, Ledger, Reader, Refusal, Setup, expand, measure, resolve_defaults,
 };
 use bloomlab_notation::show::{bytes, rate, setting};
-use bloomlab_results::{Experiment, Grid, Limit, Mode, Operation, Row};
+use bloomlab_results::{
+    Candidate, Consultation, Experiment, FORMAT_VERSION, Folder, Grid, Limit, Mode, Operation, Row,
+    Run, RunKind,
+};
 use bloomlab_theory::{Confidence, Interval, TargetMet, Verdict, first_where};
 use itertools::Itertools;
 
-use super::candidate::Candidate;
+use super::candidate::candidate;
 use super::needs::{Goal, MAX_ADVISED, Needs};
 use super::sizing::{Sized, best_within, lowest_rate, smallest_for_rate};
 use super::{check, choice};
@@ -67,8 +72,8 @@ struct Advisor<'a> {
 }
 
 impl Lab {
-    /// Ranks the filters that meet the needs.
-    pub fn advise(&self, needs: &Needs) -> Result<Advice, Error> {
+    /// Ranks the filters that meet the needs, and writes a report into `out` if that is given.
+    pub fn advise(&self, needs: &Needs, out: Option<&Path>) -> Result<Advice, Error> {
         if let Some(n) =
             needs.least_n.into_iter().chain([needs.n]).find(|n| !(1..=MAX_ADVISED).contains(n))
         {
@@ -80,16 +85,46 @@ impl Lab {
         let mut experiment =
             Experiment { grids: vec![self.grid_for(needs)], ..Experiment::default() };
         let files = KeyFiles::take_from(&mut experiment);
+        let asked = Grid {
+            n: Vec::new(),
+            backend: needs.grid.backend.clone(),
+            budget: needs.grid.budget,
+            ..experiment.grids[0].clone()
+        };
         let (mut reader, mut setups) = (Reader::new(&files, self.engine.max_memory), Vec::new());
         resolve_defaults(&mut experiment.grids[0], &self.catalog)?;
         expand(&experiment.grids[0], &self.catalog, &mut reader, &mut setups)?;
         reader.notes.into_iter().for_each(|note| self.tell(Event::Input(note)));
 
+        let folder = out.map(Folder::claim).transpose()?;
         let confidence = Confidence::for_cells(setups.len());
         let conditions = Conditions { seed: needs.seed, confidence, memory: reader.memory_left };
         let advisor =
             Advisor { lab: self, needs, conditions, notes: Vec::new(), passed: Vec::new() };
-        self.engine.control.task("checking candidates", || advisor.run(setups))
+        let advice = self.engine.control.task("checking candidates", || advisor.run(setups))?;
+        if let (Some(out), Some(folder)) = (out, folder) {
+            let Advice { conclusion, candidates, notes } = advice.clone();
+            let said = Consultation { needs: needs.options(), conclusion, notes };
+            let title = format!("Which filter for {} keys?", setting(needs.n));
+            let run = Run {
+                format_version: FORMAT_VERSION,
+                program_version: env!("CARGO_PKG_VERSION").into(),
+                kind: RunKind::Advice { advice: said.clone() },
+                experiment: Experiment {
+                    title,
+                    seed: needs.seed,
+                    grids: vec![asked],
+                    ..experiment
+                },
+                cells: candidates.len(),
+                key_files: reader.records,
+                ..Run::default()
+            };
+            let render = |run: &Run| bloomlab_report::render_advice(run, &said, &candidates);
+            self.publish(&folder, &run, &candidates, render)?;
+            self.refresh_index_above(out)?;
+        }
+        Ok(advice)
     }
 
     fn grid_for(&self, needs: &Needs) -> Grid {
@@ -315,11 +350,7 @@ impl Advisor<'_> {
             let doubt = "its hash does not hide patterns in keys, and it was checked on a sample; all the keys may do worse";
             self.notes.push(format!("{}: {doubt}", setup.describe()));
         }
-        self.passed.push((
-            Candidate::new(self.needs, &sized, cell, row, excess),
-            sized,
-            cell.clone(),
-        ));
+        self.passed.push((candidate(self.needs, &sized, cell, row, excess), sized, cell.clone()));
         None
     }
 
@@ -334,7 +365,7 @@ impl Advisor<'_> {
             match self.needs.goal {
                 Goal::Rate(_) => by_memory,
                 Goal::Memory(_) => {
-                    a.theory.expected_fpr.total_cmp(&b.theory.expected_fpr).then(by_memory)
+                    a.row.theory.expected_fpr.total_cmp(&b.row.theory.expected_fpr).then(by_memory)
                 }
             }
         });
@@ -402,7 +433,7 @@ fn unmeasured(candidates: &[Candidate], n: u64) -> impl Iterator<Item = String> 
     });
     let open = candidates
         .iter()
-        .map(|found| &found.check.judged)
+        .map(|found| &found.row.judged)
         .filter(|it| it.target_met == Some(TargetMet::Unknown));
     let doubt = open.filter_map(|judged| judged.limited_by).next().map(|limit| {
         let lacking = if limit == Limit::Keys { "more keys" } else { "a larger budget" };

@@ -1,9 +1,8 @@
 //! The advice in words: one choice and its runner-up, with the reason.
 
 use bloomlab_notation::show::{bytes, count, rate, ratio, round_rate, setting};
-use bloomlab_results::TargetMet;
+use bloomlab_results::{Candidate, TargetMet};
 
-use super::candidate::Candidate;
 use super::needs::{Goal, Needs};
 
 /// `ranked` has the best first, and is not empty.
@@ -19,14 +18,14 @@ pub(super) fn conclusion(needs: &Needs, ranked: &[Candidate]) -> String {
             format!("{memory} is the least that keeps {keys} keys to {}", round_rate(target))
         }
         Goal::Memory(_) if only => {
-            format!("{keys} keys get {} in {memory}", rate(best.theory.expected_fpr))
+            format!("{keys} keys get {} in {memory}", rate(best.row.theory.expected_fpr))
         }
         Goal::Memory(_) => format!(
             "{} is the lowest rate for {keys} keys, in {memory}",
-            rate(best.theory.expected_fpr)
+            rate(best.row.theory.expected_fpr)
         ),
     };
-    let doubt = match best.check.judged.target_met {
+    let doubt = match best.row.judged.target_met {
         Some(TargetMet::Unknown) => " by formula, which measuring did not confirm",
         _ => "",
     };
@@ -55,7 +54,7 @@ fn runner_up(ranked: &[Candidate]) -> Option<&Candidate> {
 fn difference(needs: &Needs, best: &Candidate, other: &Candidate) -> String {
     let cost = match needs.goal {
         Goal::Rate(_) => bytes(other.outlook.bytes),
-        Goal::Memory(_) => rate(other.theory.expected_fpr),
+        Goal::Memory(_) => rate(other.row.theory.expected_fpr),
     };
     let speed = other.outlook.fastest.then(|| {
         format!(
@@ -67,7 +66,7 @@ fn difference(needs: &Needs, best: &Candidate, other: &Candidate) -> String {
 }
 
 fn catch(candidate: &Candidate) -> String {
-    candidate.outlook.gives_up.map_or(String::new(), |phrase| format!(", but {phrase}"))
+    candidate.outlook.gives_up.as_ref().map_or(String::new(), |phrase| format!(", but {phrase}"))
 }
 
 /// Where a filter that grows is the smaller, if the count is not known.

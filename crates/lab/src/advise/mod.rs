@@ -8,6 +8,5 @@ mod needs;
 mod sizing;
 
 pub use advisor::Advice;
-pub use candidate::{Candidate, Outlook};
 pub(crate) use needs::MAX_ADVISED;
 pub use needs::{Goal, Needs};

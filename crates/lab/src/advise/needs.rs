@@ -40,4 +40,20 @@ impl Needs {
     pub fn target(&self) -> Option<f64> {
         if let Goal::Rate(target) = self.goal { Some(target) } else { None }
     }
+
+    /// All but the grid and the seed, as the options that would ask for them again.
+    pub(super) fn options(&self) -> Vec<(String, Option<String>)> {
+        let least = self.least_n.map(|least| format!("{least}.."));
+        let valued = [
+            Some(("n", format!("{}{}", least.unwrap_or_default(), self.n))),
+            Some(match self.goal {
+                Goal::Rate(rate) => ("fpr", format!("{rate:?}")),
+                Goal::Memory(bytes) => ("memory", bytes.to_string()),
+            }),
+            self.queries_per_second.map(|queries| ("qps", queries.to_string())),
+        ];
+        let valued = valued.into_iter().flatten().map(|(name, value)| (name.into(), Some(value)));
+        let switches = [self.deletes.then_some("deletes"), self.is_static.then_some("static")];
+        valued.chain(switches.into_iter().flatten().map(|name| (name.into(), None))).collect()
+    }
 }
