@@ -7,11 +7,11 @@ use bloomlab_harness::{Estimate, KeyFiles, Ledger, Plan, QUICK_BUDGET, input, me
 use bloomlab_notation::names::choose;
 use bloomlab_results::{Experiment, Folder, Grid, Origin, Row, Run};
 
-use crate::bench::hash_cost;
 use crate::diagnose::{check_room, diagnose};
 use crate::error::Error;
 use crate::event::Event;
 use crate::gate::Gate;
+use crate::hash_costs::hash_cost;
 use crate::lab::Lab;
 
 /// How experiments are run, whether they come from a grid or from files.

@@ -25,6 +25,7 @@ mod error;
 mod event;
 mod formulas;
 mod gate;
+mod hash_costs;
 mod inspect;
 mod job;
 mod lab;

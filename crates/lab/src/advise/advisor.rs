@@ -1,30 +1,19 @@
 //! Takes each contender from a size, through its checks, to a place in the ranking.
 
-use std::path::Path;
-
 use bloomlab_filters::{Erasing, Info};
-use bloomlab_harness::{
-    Cell, Conditions, KeyFiles, Ledger, Reader, Refusal, Setup, expand, measure, resolve_defaults,
-};
+use bloomlab_harness::{Cell, Conditions, Ledger, Refusal, Setup, measure};
 use bloomlab_notation::show::{bytes, rate, setting};
-use bloomlab_results::{
-    Candidate, Consultation, Experiment, FORMAT_VERSION, Folder, Grid, Limit, Mode, Operation, Row,
-    Run, RunKind,
-};
-use bloomlab_theory::{Confidence, Interval, TargetMet, Verdict, first_where};
+use bloomlab_results::{Candidate, Limit, Mode, Operation, Row};
+use bloomlab_theory::{Interval, TargetMet, Verdict, first_where};
 use itertools::Itertools;
 
 use super::candidate::candidate;
-use super::needs::{Goal, MAX_ADVISED, Needs};
+use super::needs::{Goal, Needs};
 use super::sizing::{Sized, best_within, lowest_rate, smallest_for_rate};
 use super::{check, choice};
 use crate::bench::Bench;
 use crate::error::Error;
-use crate::event::Event;
 use crate::lab::Lab;
-
-/// Key operations for each check, unless the grid has a budget.
-const CHECK_BUDGET: u64 = 300_000_000;
 
 /// How often a candidate that misses in its check gets a tighter setting.
 const ATTEMPTS: usize = 4;
@@ -71,89 +60,24 @@ struct Advisor<'a> {
     passed: Vec<(Candidate, Sized, Cell)>,
 }
 
-impl Lab {
-    /// Ranks the filters that meet the needs, and writes a report into `out` if that is given.
-    pub fn advise(&self, needs: &Needs, out: Option<&Path>) -> Result<Advice, Error> {
-        if let Some(n) =
-            needs.least_n.into_iter().chain([needs.n]).find(|n| !(1..=MAX_ADVISED).contains(n))
-        {
-            return Err(Error::BadCount(n));
-        }
-        if needs.least_n > Some(needs.n) {
-            return Err(Error::BackwardRange);
-        }
-        let mut experiment =
-            Experiment { grids: vec![self.grid_for(needs)], ..Experiment::default() };
-        let files = KeyFiles::take_from(&mut experiment);
-        let asked = Grid {
-            n: Vec::new(),
-            backend: needs.grid.backend.clone(),
-            budget: needs.grid.budget,
-            ..experiment.grids[0].clone()
-        };
-        let (mut reader, mut setups) = (Reader::new(&files, self.engine.max_memory), Vec::new());
-        resolve_defaults(&mut experiment.grids[0], &self.catalog)?;
-        expand(&experiment.grids[0], &self.catalog, &mut reader, &mut setups)?;
-        reader.notes.into_iter().for_each(|note| self.tell(Event::Input(note)));
-
-        let folder = out.map(Folder::claim).transpose()?;
-        let confidence = Confidence::for_cells(setups.len());
-        let conditions = Conditions { seed: needs.seed, confidence, memory: reader.memory_left };
-        let advisor =
-            Advisor { lab: self, needs, conditions, notes: Vec::new(), passed: Vec::new() };
-        let advice = self.engine.control.task("checking candidates", || advisor.run(setups))?;
-        if let (Some(out), Some(folder)) = (out, folder) {
-            let Advice { conclusion, candidates, notes } = advice.clone();
-            let said = Consultation { needs: needs.options(), conclusion, notes };
-            let title = format!("Which filter for {} keys?", setting(needs.n));
-            let run = Run {
-                format_version: FORMAT_VERSION,
-                program_version: env!("CARGO_PKG_VERSION").into(),
-                kind: RunKind::Advice { advice: said.clone() },
-                experiment: Experiment {
-                    title,
-                    seed: needs.seed,
-                    grids: vec![asked],
-                    ..experiment
-                },
-                cells: candidates.len(),
-                key_files: reader.records,
-                ..Run::default()
-            };
-            let render = |run: &Run| bloomlab_report::render_advice(run, &said, &candidates);
-            self.publish(&folder, &run, &candidates, render)?;
-            self.refresh_index_above(out)?;
-        }
-        Ok(advice)
-    }
-
-    fn grid_for(&self, needs: &Needs) -> Grid {
-        let mut grid = Grid {
-            n: vec![needs.n],
-            budget: needs.grid.budget.or(Some(CHECK_BUDGET)),
-            ..needs.grid.clone()
-        };
-        if grid.backend.is_empty() {
-            let suits = |info: &&Info| {
-                info.is_advised
-                    && objection(needs, info).is_none()
-                    && (!info.grows || needs.least_n.is_some())
-            };
-            grid.backend =
-                self.catalog.infos().filter(suits).map(|info| info.name.into()).collect();
-        }
-        grid
-    }
-}
-
 /// Why a backend cannot serve this use at all.
-fn objection(needs: &Needs, info: &Info) -> Option<&'static str> {
+pub(super) fn objection(needs: &Needs, info: &Info) -> Option<&'static str> {
     if needs.deletes && info.erasing != Erasing::Safe {
         Some("it cannot delete keys safely")
     } else {
         (info.is_static && !needs.is_static)
             .then_some("it is static: it needs all keys before the first lookup")
     }
+}
+
+/// Ranks those of the setups that meet the needs.
+pub(super) fn rank(
+    lab: &Lab,
+    needs: &Needs,
+    conditions: Conditions,
+    setups: Vec<Setup>,
+) -> Result<Advice, Error> {
+    Advisor { lab, needs, conditions, notes: Vec::new(), passed: Vec::new() }.run(setups)
 }
 
 impl Advisor<'_> {

@@ -11,7 +11,6 @@ use bloomlab_results::{Folder, Grid, Origin, Run, RunKind, SpeedRow};
 pub(crate) use stopwatch::Bench;
 pub use stopwatch::median_and_quartiles;
 pub use subject::pool_size;
-pub(crate) use suite::hash_cost;
 
 use crate::error::Error;
 use crate::event::Event;

@@ -5,34 +5,17 @@ use std::hint::black_box;
 use bloomlab_filters::{HASHES, Hasher};
 use bloomlab_harness::{Catalog, KeyFiles, Plan};
 use bloomlab_keys::{Key, KeyBuf};
-use bloomlab_results::{
-    Experiment, Grid, HashCost, Mode, Operation, Origin, Run, SpeedRow, Study, parse_csv,
-};
+use bloomlab_results::{Experiment, Grid, Mode, Operation, Origin, Run, SpeedRow, Study};
 use rand::{RngExt, SeedableRng};
 
 use super::stopwatch::{Bench, EVERYTHING};
 use super::subject::{Subject, sample, timed};
 use crate::error::Error;
+use crate::hash_costs::INTEGERS;
 
 const SEED: u64 = 1;
 const KEY_LENGTHS: [usize; 8] = [4, 8, 16, 32, 64, 128, 256, 1024];
-const INTEGERS: &str = "random-u64";
 const LOOKUP: [(Operation, Mode); 1] = [(Operation::Miss, Mode::Batch)];
-
-/// What a hash took in the project's own speed report, whose rows on hashes are built in.
-pub(crate) fn hash_cost(hash: &str) -> Option<HashCost> {
-    let rows: Vec<SpeedRow> = parse_csv(bloomlab_experiments::HASH_COSTS).ok()?;
-    let find = |is_text: bool, bytes: f64| {
-        let is_it = |row: &&SpeedRow| (row.keys != INTEGERS, row.key_bytes) == (is_text, bytes);
-        rows.iter().filter(|row| row.hash.as_deref() == Some(hash)).find(is_it)
-    };
-    let integer = find(false, 8.0)?;
-    Some(HashCost {
-        integer_ns: integer.ns_per_key,
-        text_ns: find(true, 64.0).map(|row| row.ns_per_key),
-        machine: format!("{} with {}", integer.cpu, integer.simd),
-    })
-}
 
 fn grid(backends: &[&str], n: &[u64], bits_per_key: f64) -> Grid {
     let backend = backends.iter().map(|&name| name.into()).collect();
