@@ -1,24 +1,33 @@
 //! The shell command that reproduces a report.
 
-use bloomlab_results::{Axis, Grid, Kind, Origin, Run, RunKind};
+use bloomlab_results::{Axis, Grid, Inspection, Kind, Origin, Run, RunKind};
 
 use crate::prose::one_line;
 
 /// The command line, quoted for a POSIX shell.
 pub fn reproduce(run: &Run) -> String {
+    if let RunKind::Stored { inspection } = &run.kind {
+        return inspect(inspection);
+    }
     let experiment = &run.experiment;
-    let timings = run.kind != RunKind::Accuracy;
+    let timings = matches!(run.kind, RunKind::Speed { .. });
     if timings && run.origin == Origin::BuiltIn {
         return "bloomlab bench --suite --out reproduced".into();
     }
     let mut command = Command("bloomlab".into());
     if timings || run.origin == Origin::Flags {
         let grid = experiment.grids.first().cloned().unwrap_or_default();
-        command.word(match (timings, grid.diagnose) {
-            (true, _) => "bench",
-            (_, true) => "diagnose",
-            _ => "measure",
-        });
+        match &run.kind {
+            RunKind::Advice { advice } => {
+                command.word("advise");
+                for (name, value) in &advice.needs {
+                    command.word(&format!("--{name}"));
+                    value.iter().for_each(|value| command.word(value));
+                }
+            }
+            RunKind::Speed { .. } => command.word("bench"),
+            _ => command.word(if grid.diagnose { "diagnose" } else { "measure" }),
+        }
         command.grid(&grid);
     } else {
         let folder = if experiment.name.starts_with('-') { "./" } else { "" };
@@ -36,6 +45,19 @@ pub fn reproduce(run: &Run) -> String {
     }
     command.flag("seed", [experiment.seed]);
     command.flag("shard", run.shard.iter().map(|shard| format!("{}/{}", shard.index, shard.count)));
+    command.flag("out", ["reproduced"]);
+    command.0
+}
+
+/// The paths are known only by their last names, so it has to be run beside them.
+fn inspect(inspection: &Inspection) -> String {
+    let mut command = Command("bloomlab inspect".into());
+    for source in &inspection.sources {
+        command.word(&format!("{}{source}", if source.starts_with('-') { "./" } else { "" }));
+    }
+    for (name, value) in &inspection.options {
+        command.flag(&name.replace('_', "-"), [value]);
+    }
     command.flag("out", ["reproduced"]);
     command.0
 }

@@ -27,6 +27,7 @@
 #![forbid(unsafe_code)]
 
 mod accuracy;
+mod advice;
 mod axes;
 mod changes;
 mod chart;
@@ -42,14 +43,17 @@ mod prose;
 mod rates;
 mod sections;
 mod speed;
+mod stored;
 mod table;
 
 use bloomlab_results::Asked;
 
 pub use accuracy::{conclusion, render};
+pub use advice::render_advice;
 pub use changes::summarise_changes;
 pub use index::{IndexEntry, render_index};
 pub use speed::{render_speed, speed_conclusion};
+pub use stored::render_stored;
 
 /// The formula at any setting, without measuring. It gives nothing where it is not known.
 pub type Theory<'a> = &'a (dyn Fn(&Asked) -> Option<Prediction> + Sync);

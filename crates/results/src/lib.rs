@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+mod advice;
 mod axis;
 mod change;
 mod disk;
@@ -20,9 +21,11 @@ mod run;
 mod saved;
 mod shards;
 mod speed;
+mod stored;
 mod table;
 mod value;
 
+pub use advice::{Candidate, Consultation, Outlook};
 pub use axis::{AbsentChoice, Axis, AxisSpec, Grid, Kind};
 pub use bloomlab_keys::{Absent, KeySet, KeyType};
 pub use bloomlab_theory::{TOLERANCE, TargetMet, Verdict};
@@ -42,5 +45,6 @@ pub use run::{
 pub use saved::Saved;
 pub use shards::merge;
 pub use speed::{Machine, Mode, Operation, SpeedRow, Study};
+pub use stored::{Concern, Health, Inspection, Rates, StoredAdvice, StoredGroup, StoredRow};
 pub use table::{Line, Record, Tabular, parse_csv, record, to_csv};
 pub use value::AxisValue;

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::advice::Consultation;
 use crate::experiment::Experiment;
 use crate::speed::Machine;
+use crate::stored::Inspection;
 
 /// The version of the saved format that this build writes.
 pub const FORMAT_VERSION: u32 = 2;
@@ -57,10 +59,20 @@ pub enum RunKind {
     /// False-positive rates, as [`Row`](crate::Row)s.
     #[default]
     Accuracy,
+    /// Filters that suit a need, as [`Candidate`](crate::Candidate)s.
+    Advice {
+        /// The need, and the choice.
+        advice: Consultation,
+    },
     /// Timings, as [`SpeedRow`](crate::SpeedRow)s.
     Speed {
         /// Where they were taken.
         machine: Machine,
+    },
+    /// Filters that other systems stored, as [`StoredRow`](crate::StoredRow)s.
+    Stored {
+        /// Their sums, and the advice.
+        inspection: Inspection,
     },
 }
 

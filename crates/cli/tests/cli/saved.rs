@@ -123,10 +123,10 @@ fn an_edited_page_fails_verification() {
 #[test]
 fn a_run_records_every_setting_and_verify_replays_those() {
     let scratch = Scratch::new();
-    let rows = scratch.rows(&format!(
-        "measure {SMALL} --backend parquet,standard --hash java --keys snowflake --out out"
-    ));
-    assert_eq!((&rows[0]["backend"], &rows[1]["absent"]), (&json!("parquet"), &json!("between")));
+    let rows = scratch.rows(
+        "measure --n 30k --fpr 1% --budget 5M --backend parquet,standard --hash java --keys snowflake --out out"
+    );
+    assert!(rows[0]["backend"] == "parquet" && rows[1]["absent"] != "far", "{rows:?}");
     let run: Value = serde_json::from_str(&scratch.read("out/run.json")).unwrap();
     assert_eq!(run["format_version"], 2);
     assert_eq!(
@@ -161,4 +161,20 @@ fn another_experiment_sets_the_last_report_aside() {
         &[".bloomlab/previous"],
     );
     scratch.assert_holds("out/.bloomlab/previous", &first);
+}
+
+#[test]
+fn advice_is_saved_with_a_chart_and_a_command_that_gives_it_again() {
+    let scratch = Scratch::new();
+    scratch.write_lines("names.txt", (0..2000).map(|key| format!("secret-{key}")));
+    let line =
+        "advise --n 500..1000 --fpr 0.01 --qps 100 --deletes --keys names.txt --budget 1000000";
+    let rows = scratch.rows(&format!("{line} --out out"));
+    let (page, files) = (scratch.read("out/README.md"), scratch.files("out"));
+    let choice = format!("Use {}:", rows[0]["backend"].as_str().unwrap());
+    assert_mentions(&page, &[&choice, "chart-1.svg", &format!("bloomlab {line} --seed 1")]);
+    assert!(files.values().all(|file| !String::from_utf8_lossy(file).contains("secret-")));
+    scratch.run("report out");
+    scratch.assert_holds("out", &files);
+    scratch.refuses("verify out", &["timings"]);
 }

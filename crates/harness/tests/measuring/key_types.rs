@@ -11,7 +11,7 @@ fn types(rows: &[Row]) -> Vec<(&str, KeyType)> {
 #[test]
 fn a_text_file_of_integers_is_measured_both_ways_where_they_differ() {
     let snowflake = |index: u64| {
-        (400_000_000_000 + index / 32) << 22 | 1 << 17 | (index / 4 % 8) << 12 | index % 4
+        ((400_000_000_000 + index / 32) << 22) | (1 << 17) | ((index / 4 % 8) << 12) | (index % 4)
     };
     let (_file, keys) = key_file((0..100_000).map(snowflake));
     let rows = measure(&format!(
@@ -28,7 +28,7 @@ fn a_text_file_of_integers_is_measured_both_ways_where_they_differ() {
 
 #[test]
 fn generated_integers_arrive_as_each_system_takes_them_unless_a_type_is_given() {
-    let grid = "backend = 'guava,redis'; keys = 'sequential'; n = 1000; fpr = 0.01; trials = 2";
+    let grid = "backend = 'guava,redis'; keys = 'sequential'; n = 1000; fpr = 0.01; trials = 2; queries_per_trial = 10000";
     let (usual, each) =
         (measure(grid), measure(&format!("{grid}; key_type = 'text,int,int32,int-be,double'")));
     assert_eq!(types(&usual), [("guava", KeyType::Int), ("redis", KeyType::Text)]);
