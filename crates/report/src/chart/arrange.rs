@@ -37,10 +37,10 @@ impl Arrangement {
             [lead].into_iter().chain(followers).collect()
         };
         let panels = asked_panels.map(|lead| claim(&mut free, Some(lead)));
-        let series = match asked_series.is_none() && split(rows, &free).len() <= max_series {
-            true => std::mem::take(&mut free),
-            false => claim(&mut free, asked_series),
-        };
+        let mut series = claim(&mut free, asked_series);
+        if asked_series.is_none() {
+            fill(&mut series, &mut free, rows, max_series);
+        }
         let panels = panels.unwrap_or_else(|| claim(&mut free, None));
         Self { series, panels, charts: free, max_series }
     }
@@ -54,6 +54,15 @@ impl Arrangement {
         let pages = split(rows, &self.charts).into_iter().flat_map(by_panel);
         pages.flat_map(|page| in_runs(&page, &self.series, self.max_series)).collect()
     }
+}
+
+/// Moves axes from `free` to `chosen` while those tell no more than `limit` kinds of row apart.
+pub fn fill(chosen: &mut Vec<Axis>, free: &mut Vec<Axis>, rows: &[&Row], limit: usize) {
+    free.retain(|&axis| {
+        let fits = split(rows, &[&chosen[..], &[axis]].concat()).len() <= limit;
+        chosen.extend(fits.then_some(axis));
+        !fits
+    });
 }
 
 /// The rows, cut so that no part has more than `limit` values of `axes`.

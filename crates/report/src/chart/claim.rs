@@ -17,7 +17,7 @@ const MAX_NAMES: usize = 3;
 /// What a chart of this kind shows of these rows, of which there is at least one. It names the
 /// `lead` row, on which the report's first finding rests, in preference to others.
 pub fn of(study: &Study, kind: ChartKind, rows: &[&Row], lead: Option<&Row>) -> String {
-    let names = Names::of(rows);
+    let names = Names::of(study, rows);
     let particular = match kind {
         ChartKind::TradeOff => near_usual_rate(rows, &names).or_else(|| extremes(rows, &names)),
         ChartKind::Growth => growth(rows, &names),
@@ -25,7 +25,7 @@ pub fn of(study: &Study, kind: ChartKind, rows: &[&Row], lead: Option<&Row>) -> 
         ChartKind::FalseNegatives => Some(losses(rows, &names)),
         ChartKind::Rate | ChartKind::HeatMap | ChartKind::Target => None,
     };
-    particular.unwrap_or_else(|| verdict(study, rows, &names, lead))
+    particular.unwrap_or_else(|| verdict(rows, &names, lead))
 }
 
 /// The first of the rows that do most harm.
@@ -43,24 +43,29 @@ pub fn harm(study: &Study, row: &Row) -> impl Ord + use<> {
 }
 
 /// How the rows of one chart are told apart: by the filter, and by where it was measured.
-struct Names {
+struct Names<'a> {
+    study: &'a Study<'a>,
     who: Vec<Axis>,
     place: Vec<Axis>,
 }
 
-impl Names {
-    fn of(rows: &[&Row]) -> Self {
+impl<'a> Names<'a> {
+    fn of(study: &'a Study, rows: &[&Row]) -> Self {
         let telling = axes::telling(rows, &axes::except(&[]));
         let place = telling
             .iter()
             .copied()
             .filter(|&axis| ![Axis::Backend, Axis::Hash, Axis::Label].contains(&axis));
         let hash = telling.contains(&Axis::Hash).then_some(Axis::Hash);
-        Self { who: [Axis::Backend].into_iter().chain(hash).collect(), place: place.collect() }
+        Self {
+            study,
+            who: [Axis::Backend].into_iter().chain(hash).collect(),
+            place: place.collect(),
+        }
     }
 
     fn who(&self, row: &Row) -> String {
-        self.who.iter().filter_map(|&axis| axes::phrase(row, axis)).join(" with ")
+        self.study.filter(row)
     }
 
     /// The settings that single the row out, in brackets, but for those that are said anyway.
@@ -86,7 +91,8 @@ impl Names {
     }
 }
 
-fn verdict(study: &Study, rows: &[&Row], names: &Names, lead: Option<&Row>) -> String {
+fn verdict(rows: &[&Row], names: &Names, lead: Option<&Row>) -> String {
+    let study = names.study;
     // A chart of rates is titled by a rate, if one fails.
     let by_rate = select(rows, |row| matches!(Outcome::of(row), Outcome::Worse | Outcome::Missed));
     let row = lead

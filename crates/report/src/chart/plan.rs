@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use bloomlab_results::{Axis, ChartKind, ChartSpec, Row};
 use itertools::Itertools;
 
-use super::arrange::{Arrangement, in_runs, shared_settings};
+use super::arrange::{Arrangement, fill, in_runs, shared_settings};
 use super::claim::{self, harm, worst};
-use super::heat_map::MAX_COLUMNS;
+use super::heat_map::{MAX_COLUMNS, WORDY_COLUMNS};
 use super::lines::Horizontal;
 use super::model::*;
 use super::style::MAX_SERIES;
@@ -17,6 +17,9 @@ use crate::axes::{self, split};
 use crate::findings::{Outcome, Study, best_k_by_theory, goal};
 use crate::group::select;
 use crate::{Theory, prose, rates};
+
+/// The settings that name a filter. In a heat map they read best down the page.
+const FILTER: [Axis; 2] = [Axis::Backend, Axis::Hash];
 
 /// The charts that the experiment asks for, or else the one or two that suit its rows. Of
 /// several that are alike, the one with the `lead` row comes first.
@@ -71,12 +74,17 @@ impl Planner<'_> {
         let x = spec.x.unwrap_or_else(|| horizontal_axis(spec, &rows));
 
         if kind == ChartKind::HeatMap {
-            let across = axes::behind(x);
-            let arrangement = Arrangement::new(spec, &[across], &rows, MAX_LINES);
+            let mut across = vec![axes::behind(x)];
+            if [spec.x, spec.series, spec.panels] == [None; 3] {
+                let mut free = axes::telling(&rows, &axes::except(&[]));
+                free.retain(|axis| !FILTER.contains(axis) && *axis != x);
+                fill(&mut across, &mut free, &rows, WORDY_COLUMNS);
+            }
+            let arrangement = Arrangement::new(spec, &across, &rows, MAX_LINES);
             let pages = arrangement.pages(&rows, 1);
-            let pages = pages.iter().flat_map(|page| in_runs(page, &[across], MAX_COLUMNS));
+            let pages = pages.iter().flat_map(|page| in_runs(page, &across, MAX_COLUMNS));
             self.draw(spec, pages.collect(), "", |page| {
-                Body::HeatMap(heat_map::chart(across, &arrangement.series, page, table))
+                Body::HeatMap(heat_map::chart(&across, &arrangement.series, page, table))
             });
         } else if let Some(mut x) = Horizontal::of(x) {
             x.settings.extend((kind == ChartKind::BestK).then_some(Axis::K));
@@ -150,9 +158,7 @@ fn horizontal_axis(spec: &ChartSpec, rows: &[&Row]) -> Axis {
         ChartKind::HeatMap => {
             let fits = |axis: &Axis| free(*axis) && split(rows, &[*axis]).len() <= MAX_COLUMNS;
             let telling = axes::telling(rows, &axes::except(&[])).into_iter().filter(fits);
-            // Filters read best down the page.
-            let is_filter = |axis| [Axis::Backend, Axis::Hash].contains(&axis);
-            telling.max_by_key(|&axis| (!is_filter(axis), split(rows, &[axis]).len()))
+            telling.max_by_key(|&axis| (!FILTER.contains(&axis), split(rows, &[axis]).len()))
         }
         ChartKind::BestK => {
             swept_axis(rows, |axis| axis != Axis::K && free(axis)).or(Some(Axis::BitsPerKey))

@@ -35,7 +35,7 @@ pub fn lay_out(canvas: &mut Canvas, chart: &HeatMap) {
     let centre = |place: usize| left + width * (place as f64 + 0.5);
 
     for (block, columns) in chart.columns.chunks(abreast).enumerate() {
-        let headings = columns.iter().map(|name| HEADING.wrap(name, width, 2)).collect_vec();
+        let headings = columns.iter().map(|name| HEADING.wrap(name, width - 4.0, 4)).collect_vec();
         canvas.height += 10.0 + 14.0 * headings.iter().map(Vec::len).max().unwrap_or(0) as f64;
         for (place, lines) in headings.iter().enumerate() {
             for (from_bottom, line) in lines.iter().rev().enumerate() {

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bloomlab_report::{File, Prediction, render, render_speed};
 use bloomlab_results::{Analysis, Asked, Axis, ChartKind, ChartSpec, Row};
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use resvg::usvg::roxmltree::{Document, Node};
 
 use crate::samples::{self, cell, measured, promised, reading, run, with};
@@ -264,6 +264,30 @@ fn every_chart_fits_a_slide_in_both_formats_and_the_same_bytes_each_time() {
             assert_says(text(&files, "README.md"), &[&format!("]({})", svg.name)]);
         }
     }
+}
+
+#[test]
+fn a_small_run_over_many_settings_is_one_chart_of_all_its_rows() {
+    let settings = iproduct!(
+        ["standard", "parquet"],
+        ["xxh3", "java", "crc32"],
+        [1000, 9000],
+        [8.0, 12.0],
+        ["url", "uuid"]
+    );
+    let rows = settings.map(|(backend, hash, n, bits, keys)| {
+        let row = with(samples::hashed(cell(backend, n, bits, 8), hash), |it| {
+            it.asked.keys = keys.into()
+        });
+        measured(row, if (backend, hash, keys) == ("standard", "java", "url") { 3.0 } else { 1.0 })
+    });
+    let files = draw(&[], &rows.collect_vec(), &|_| None);
+    let svg = first(&files);
+    assert_eq!(
+        (count(&files), svg.descendants().filter(|it| it.has_tag_name("a")).count()),
+        (1, 48)
+    );
+    assert!(words(&svg)[0].starts_with("standard with java gives"));
 }
 
 #[test]
