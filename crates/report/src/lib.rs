@@ -42,6 +42,7 @@ mod prose;
 mod rates;
 mod sections;
 mod speed;
+mod stored;
 mod table;
 
 use bloomlab_results::Asked;
@@ -50,6 +51,7 @@ pub use accuracy::{conclusion, render};
 pub use changes::summarise_changes;
 pub use index::{IndexEntry, render_index};
 pub use speed::{render_speed, speed_conclusion};
+pub use stored::render_stored;
 
 /// The formula at any setting, without measuring. It gives nothing where it is not known.
 pub type Theory<'a> = &'a (dyn Fn(&Asked) -> Option<Prediction> + Sync);

@@ -6,6 +6,7 @@ mod comparing;
 mod folders;
 mod format_1;
 mod gates;
+mod inspecting;
 mod limits;
 mod measuring;
 mod printing;
