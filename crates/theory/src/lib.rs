@@ -18,6 +18,7 @@ mod fingerprint;
 mod floors;
 mod formula;
 mod interval;
+pub mod lsm;
 mod occupancy;
 mod sampling;
 mod scalable;

@@ -1,0 +1,85 @@
+//! Shares filter memory among the levels of an LSM tree.
+//!
+//! `subject` turns a backend into what each level can be given, and `planner` has the theory crate
+//! choose. `check` makes the planned filters the grids of an ordinary experiment, so they are measured,
+//! resumed and sharded like any others, and joins what those found to the plan. `rocksdb` writes the
+//! configuration.
+
+mod check;
+mod planner;
+mod problem;
+mod rocksdb;
+mod subject;
+
+use bloomlab_results::{Experiment, LsmRow, Origin, Row, Run, RunKind, Tree};
+pub use problem::TreeProblem;
+
+use crate::error::Error;
+use crate::job::RunOptions;
+use crate::lab::Lab;
+
+/// What `lsm` found.
+#[derive(Clone, Debug)]
+pub struct LsmPlans {
+    /// Its provenance, with the tree and the configurations.
+    pub run: Run,
+    /// One row for each backend, plan and level.
+    pub rows: Vec<LsmRow>,
+}
+
+impl LsmPlans {
+    /// What to do, in one to three sentences.
+    pub fn conclusion(&self) -> String {
+        bloomlab_report::lsm::conclusion(&self.run, &self.rows)
+    }
+}
+
+impl Lab {
+    /// Plans the tree's filters with each of its backends, and measures them unless it says not to.
+    pub fn lsm(&self, tree: Tree, options: &RunOptions) -> Result<LsmPlans, Error> {
+        let experiment = Experiment {
+            name: "lsm".into(),
+            title: "Filter memory for an LSM tree".into(),
+            question: "Which filter, and how many bits for each level?".into(),
+            seed: 1,
+            lsm: Some(tree),
+            ..Experiment::default()
+        };
+        let options = RunOptions { shard: None, ..options.clone() };
+        let mut job = self.plan(experiment, Origin::Flags, &options, &mut [])?;
+        job.out = options.out;
+        Ok(self.run(vec![job])?.remove(0).lsm.expect("the experiment has a tree"))
+    }
+
+    /// The plans of a run whose rows are all the checks of a tree. A shard's are not.
+    pub(crate) fn lsm_plans(&self, run: &Run, checks: &[Row]) -> Result<Option<LsmPlans>, Error> {
+        let Some(tree) = run.experiment.lsm.as_ref().filter(|_| run.shard.is_none()) else {
+            return Ok(None);
+        };
+        let planned = planner::plan(self, tree)?;
+        let measured = |plan: &planner::Planned| check::joined(plan, tree, checks);
+        let rows = planner::current(tree).chain(planned.iter().flat_map(measured)).collect();
+        let configurations = planned.iter().filter_map(|it| rocksdb::configure(it, tree)).collect();
+        let mut backends: Vec<_> = planned.iter().map(|plan| plan.subject.note(tree)).collect();
+        backends.dedup();
+        let run = Run { kind: RunKind::Lsm { configurations }, backends, ..run.clone() };
+        Ok(Some(LsmPlans { run, rows }))
+    }
+
+    /// Gives an experiment with a tree the grids that check its plans, and spells out its defaults.
+    pub(crate) fn add_lsm_checks(
+        &self,
+        experiment: &mut Experiment,
+        options: &RunOptions,
+    ) -> Result<(), Error> {
+        let Some(tree) = &mut experiment.lsm else { return Ok(()) };
+        if tree.backend.is_empty() {
+            tree.backend = vec!["rocksdb".into(), "rocksdb-ribbon".into()];
+        }
+        tree.budget = options.budget_over(Some(tree.budget.unwrap_or(check::BUDGET)));
+        problem::check(tree)?;
+        experiment.grids =
+            if tree.check { check::grids(&planner::plan(self, tree)?, tree) } else { Vec::new() };
+        Ok(())
+    }
+}
