@@ -48,6 +48,7 @@ pub const EXPERIMENTS: &[BuiltIn] = &[
     embed!(Default, "", "tutorials"),
     embed!(Default, "", "production"),
     embed!(Default, "", "known-failures"),
+    embed!(Default, "", "lsm"),
     embed!(Large, "large/", "urls-100m"),
     embed!(Large, "large/", "billion-integers"),
     embed!(Large, "large/", "hash-floor"),

@@ -16,6 +16,8 @@ pub enum Error {
     Results(#[from] bloomlab_results::Error),
     #[error(transparent)]
     Report(#[from] bloomlab_report::Error),
+    #[error(transparent)]
+    Tree(#[from] crate::lsm::TreeProblem),
     #[error("{experiment}: {source}")]
     InExperiment { experiment: String, source: Box<Error> },
     #[error("{0}")]
@@ -68,6 +70,7 @@ impl Error {
         Some(match self {
             Self::Harness(error) => error.remedy()?,
             Self::Results(error) => error.remedy()?,
+            Self::Tree(problem) => problem.remedy()?,
             Self::InExperiment { source, .. } => source.remedy()?,
             Self::Stored(error) => error.remedy()?,
             Self::NoStoredColumn(_) => "correct `column`; that of a key file is `key_column`",

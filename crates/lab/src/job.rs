@@ -13,6 +13,7 @@ use crate::error::Error;
 use crate::event::Event;
 use crate::gate::Gate;
 use crate::lab::Lab;
+use crate::lsm::LsmPlans;
 
 /// How experiments are run, whether they come from a grid or from files.
 #[derive(Clone, Debug, Default)]
@@ -31,11 +32,19 @@ pub struct RunOptions {
     pub out: Option<PathBuf>,
 }
 
+impl RunOptions {
+    /// The budget in force, given an experiment's own.
+    pub(crate) fn budget_over(&self, own: Option<u64>) -> Option<u64> {
+        let quick = self.quick.then(|| own.unwrap_or(u64::MAX).min(QUICK_BUDGET));
+        self.budget.or(quick).or(own)
+    }
+}
+
 /// An experiment that has been checked, and where its report goes.
 pub struct Job {
     pub(crate) plan: Plan,
     gates: Vec<Gate>,
-    out: Option<PathBuf>,
+    pub(crate) out: Option<PathBuf>,
     /// The folder whose index lists it, even if there is none yet.
     index: Option<PathBuf>,
 }
@@ -51,12 +60,15 @@ pub struct Measured {
     pub caught: Vec<usize>,
     /// Its report's folder.
     pub folder: Option<PathBuf>,
+    /// If the experiment has an LSM tree, the plans that the rows check.
+    pub lsm: Option<LsmPlans>,
 }
 
 impl Measured {
     /// What it shows, in one to three sentences.
     pub fn conclusion(&self) -> String {
-        bloomlab_report::conclusion(&self.run, &self.rows)
+        let of_rates = || bloomlab_report::conclusion(&self.run, &self.rows);
+        self.lsm.as_ref().map_or_else(of_rates, LsmPlans::conclusion)
     }
 }
 
@@ -138,7 +150,8 @@ impl Lab {
             let caught = (0..rows.len())
                 .filter(|&row| gates.iter().any(|gate| gate.catches(&rows[row])))
                 .collect();
-            results.push(Measured { run: plan.run.clone(), rows, caught, folder: out.clone() });
+            let lsm = self.lsm_plans(&plan.run, &rows)?;
+            results.push(Measured { run: plan.run.clone(), rows, caught, folder: out.clone(), lsm });
         }
         // Drawing takes one thread for each report, so it waits until all can be drawn side by side.
         let reports = folders
@@ -146,7 +159,7 @@ impl Lab {
             .zip(&results)
             .filter_map(|(folder, found)| Some((folder.as_ref()?, found)));
         let published = self.engine.map(reports.collect(), |(folder, found)| {
-            self.publish_rates(folder, &found.run, &found.rows)
+            self.publish_rates(folder, &found.run, &found.rows, found.lsm.as_ref())
         });
         published.into_iter().collect::<Result<(), Error>>()?;
         // Only now, so that an interrupted sweep need not repeat its earlier experiments.
@@ -182,9 +195,9 @@ impl Lab {
         earlier: &mut [Job],
     ) -> Result<Job, Error> {
         experiment.seed = options.seed.unwrap_or(experiment.seed);
+        self.add_lsm_checks(&mut experiment, options)?;
         for grid in &mut experiment.grids {
-            let quick = options.quick.then(|| grid.budget.unwrap_or(u64::MAX).min(QUICK_BUDGET));
-            grid.budget = options.budget.or(quick).or(grid.budget);
+            grid.budget = options.budget_over(grid.budget);
         }
         let files = KeyFiles::take_from(&mut experiment);
         let mut earlier: Vec<_> = earlier.iter_mut().map(|job| &mut job.plan).collect();

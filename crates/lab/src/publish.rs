@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use bloomlab_filters::{DEFAULT_HASH, Order};
 use bloomlab_harness::Catalog;
-use bloomlab_report::{File, IndexEntry, Prediction};
+use bloomlab_report::{File, IndexEntry, Prediction, lsm};
 use bloomlab_results::{
     self as results, Asked, Folder, GENERATED_MARK, Grid, Kept, RUN_FILE, Row, Run, RunKind, Saved,
     digest, replace_page, to_csv,
@@ -14,6 +14,7 @@ use serde::Serialize;
 use crate::error::Error;
 use crate::event::Event;
 use crate::lab::Lab;
+use crate::lsm::LsmPlans;
 
 impl Lab {
     /// Draws a saved report's pages and charts again. Its results keep their bytes.
@@ -23,6 +24,7 @@ impl Lab {
         let (folder, saved) = (Folder::claim(path)?, Saved::open(path)?);
         let files = match saved.run.kind {
             RunKind::Accuracy => self.render_rates(&saved.run, &saved.intact_rows()?)?,
+            RunKind::Lsm { .. } => lsm::render(&saved.run, &saved.intact_rows()?)?,
             RunKind::Speed { .. } => {
                 bloomlab_report::render_speed(&saved.run, &saved.intact_rows()?)?
             }
@@ -41,17 +43,23 @@ impl Lab {
         {
             return Err(Error::MergeIntoShard(out));
         }
-        self.publish_rates(&Folder::claim(out)?, &run, &rows)?;
+        let plans = self.lsm_plans(&run, &rows)?;
+        self.publish_rates(&Folder::claim(out)?, &run, &rows, plans.as_ref())?;
         self.refresh_index_above(out)
     }
 
+    /// Saves the rows, or in their place the plans that they check.
     pub(crate) fn publish_rates(
         &self,
         folder: &Folder,
         run: &Run,
         rows: &[Row],
+        plans: Option<&LsmPlans>,
     ) -> Result<(), Error> {
-        self.publish(folder, run, rows, |run| self.render_rates(run, rows))
+        match plans {
+            Some(it) => self.publish(folder, &it.run, &it.rows, |run| lsm::render(run, &it.rows)),
+            None => self.publish(folder, run, rows, |run| self.render_rates(run, rows)),
+        }
     }
 
     /// Saves rows, with the pages that `render` draws once the run has their digest.
@@ -89,6 +97,7 @@ impl Lab {
             let (rows, timings) = match saved.run.kind {
                 RunKind::Accuracy => (saved.intact_rows().ok()?, Vec::new()),
                 RunKind::Speed { .. } => (Vec::new(), saved.intact_rows().ok()?),
+                RunKind::Lsm { .. } => saved.is_intact().then(Default::default)?,
             };
             Some(IndexEntry {
                 folder: path.file_name()?.to_str()?.into(),

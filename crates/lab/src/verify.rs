@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use bloomlab_harness::{self as harness, KeyFiles, Ledger, Replay};
 use bloomlab_keys::KeySet;
 use bloomlab_results::{
-    Axis, Record, Row, Run, RunKind, Saved, correction, key_file_correction, record,
+    Axis, LsmRow, Record, Row, Run, RunKind, Saved, correction, key_file_correction, record,
 };
 use itertools::Itertools;
 use serde_json::Value;
 
 use crate::error::Error;
+use crate::job::RunOptions;
 use crate::lab::Lab;
 
 /// The columns of a row's judgement that a reader would cite.
@@ -40,20 +41,22 @@ impl Lab {
         probes: &[PathBuf],
     ) -> Result<Verification, Error> {
         let saved = Saved::open(folder)?;
-        if saved.run.kind != RunKind::Accuracy {
+        if matches!(saved.run.kind, RunKind::Speed { .. }) {
             return Err(Error::Timings(folder.into()));
         }
-        let (run, claimed): (_, Vec<Row>) = (&saved.run, saved.rows()?);
-        let mut found = Verification {
-            rows: claimed.len(),
-            measured_by: run.program_version.clone(),
-            ..Verification::default()
-        };
+        let run = &saved.run;
+        let mut found =
+            Verification { measured_by: run.program_version.clone(), ..Verification::default() };
         let edited =
             (!saved.is_intact()).then_some("results.csv").into_iter().chain(saved.edited_files());
         found.differences.extend(
             edited.map(|name| format!("{name} does not have the digest that run.json records")),
         );
+        if matches!(run.kind, RunKind::Lsm { .. }) {
+            return self.verify_plans(&saved, found);
+        }
+        let claimed: Vec<Row> = saved.rows()?;
+        found.rows = claimed.len();
         let cells = run.shard.as_ref().map_or(run.cells, |shard| shard.cells.len());
         if claimed.len() != cells {
             found.differences.push(format!(
@@ -115,6 +118,25 @@ impl Lab {
                     found.differences.push(format!("{name} is no cell of this experiment"))
                 }
             }
+        }
+        Ok(found)
+    }
+
+    /// Plans and measures the recorded tree again. A database is not read again.
+    fn verify_plans(&self, saved: &Saved, mut found: Verification) -> Result<Verification, Error> {
+        let (claimed, experiment): (Vec<LsmRow>, _) = (saved.rows()?, &saved.run.experiment);
+        let options = RunOptions { seed: Some(experiment.seed), ..RunOptions::default() };
+        let again = self.lsm(experiment.lsm.clone().unwrap_or_default(), &options)?;
+        found.rows = claimed.len();
+        if claimed.len() != again.rows.len() {
+            let (has, should) = (claimed.len(), again.rows.len());
+            found.differences.push(format!("results.csv has {has} rows, and the plans have {should}"));
+        }
+        for (number, (row, again)) in (1..).zip(claimed.iter().zip(&again.rows)) {
+            let changed = first_difference(record(row), record(again));
+            found.differences.extend(changed.map(|(column, was, is)| {
+                format!("row {number} differs: {column} is {was} in the report and {is} when planned again")
+            }));
         }
         Ok(found)
     }

@@ -52,6 +52,24 @@ pub fn positive_real(text: &str) -> Result<f64, String> {
 
 /// A rate between 0 and 1: `0.01`, `1%`, `1e-6`, `2^-16`.
 pub fn rate(text: &str) -> Result<f64, String> {
+    match fraction(text)? {
+        rate if rate > 0.0 && rate < 1.0 => Ok(rate),
+        _ => Err(format!(
+            "a rate lies between 0 and 1, such as 0.01 or 1%, not `{}`",
+            shortened(text)
+        )),
+    }
+}
+
+/// A share from 0 to 1, both included: `0`, `0.1`, `90%`.
+pub fn share(text: &str) -> Result<f64, String> {
+    match fraction(text)? {
+        share @ ..=1.0 => Ok(share),
+        _ => Err(format!("a share is from 0 to 1, such as 0.1 or 10%, not `{}`", shortened(text))),
+    }
+}
+
+fn fraction(text: &str) -> Result<f64, String> {
     let value = match text.trim().strip_suffix('%') {
         // Shifting the decimal point in the text keeps 0.07% equal to 0.0007, as dividing would not.
         Some(percent) => {
@@ -59,13 +77,7 @@ pub fn rate(text: &str) -> Result<f64, String> {
         }
         None => real(text),
     };
-    match value.ok_or_else(|| not_a_number(text))? {
-        rate if rate > 0.0 && rate < 1.0 => Ok(rate),
-        _ => Err(format!(
-            "a rate lies between 0 and 1, such as 0.01 or 1%, not `{}`",
-            shortened(text)
-        )),
-    }
+    value.ok_or_else(|| not_a_number(text))
 }
 
 /// One number from 1 to `most`, or an inclusive range of them: `7`, `1..16`.

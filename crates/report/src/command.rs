@@ -1,18 +1,20 @@
 //! The shell command that reproduces a report.
 
-use bloomlab_results::{Axis, Grid, Kind, Origin, Run, RunKind};
+use bloomlab_results::{Axis, Grid, Kind, Origin, Run, RunKind, Tree};
 
 use crate::prose::one_line;
 
 /// The command line, quoted for a POSIX shell.
 pub fn reproduce(run: &Run) -> String {
     let experiment = &run.experiment;
-    let timings = run.kind != RunKind::Accuracy;
+    let timings = matches!(run.kind, RunKind::Speed { .. });
     if timings && run.origin == Origin::BuiltIn {
         return "bloomlab bench --suite --out reproduced".into();
     }
     let mut command = Command("bloomlab".into());
-    if timings || run.origin == Origin::Flags {
+    if let Some(tree) = experiment.lsm.as_ref().filter(|_| run.origin == Origin::Flags) {
+        command.tree(tree);
+    } else if timings || run.origin == Origin::Flags {
         let grid = experiment.grids.first().cloned().unwrap_or_default();
         command.word(match (timings, grid.diagnose) {
             (true, _) => "bench",
@@ -34,7 +36,7 @@ pub fn reproduce(run: &Run) -> String {
         // The program is never saved with a run, so the reader has to fill it in.
         command.0 += " --exec 'COMMAND'";
     }
-    command.flag("seed", [experiment.seed]);
+    command.flag("seed", experiment.lsm.as_ref().is_none_or(|it| it.check).then_some(experiment.seed));
     command.flag("shard", run.shard.iter().map(|shard| format!("{}/{}", shard.index, shard.count)));
     command.flag("out", ["reproduced"]);
     command.0
@@ -57,6 +59,19 @@ impl Command {
             }
             self.flag(&axis.flag(), values);
         }
+    }
+
+    fn tree(&mut self, tree: &Tree) {
+        self.word("lsm");
+        let typed = tree.levels.iter().filter(|_| tree.from.is_none());
+        self.flag("levels", typed.map(|level| format!("{}x{}", level.runs, level.keys)));
+        self.flag("from", &tree.from);
+        self.flag("column", &tree.column);
+        self.flag("bits-per-key", tree.bits_per_key);
+        self.flag("memory", tree.memory);
+        self.flag("absent-share", [tree.absent_share]);
+        self.flag("backend", &tree.backend);
+        if tree.check { self.flag("budget", tree.budget) } else { self.word("--no-check") }
     }
 
     /// Adds a flag with a comma list, unless there are no values.

@@ -22,6 +22,7 @@ const FILTER: &str = "Which filter should I use?";
 const HASH: &str = "Which hash is safe?";
 const SYSTEMS: &str = "Do real systems keep their promise?";
 const CHANGE: &str = "What if the keys grow, or are deleted?";
+const LEVELS: &str = "How many bits for each level of an LSM tree?";
 const SPEED: &str = "How fast is it?";
 const FORMULAS: &str = "Can I trust the formulas?";
 const OTHER: &str = "What did other runs find?";
@@ -35,7 +36,7 @@ pub fn render_index(entries: &[IndexEntry]) -> Result<Vec<File>, Error> {
         has_index: false,
         blocks: vec![Block::Lead(lead.into())],
     };
-    for heading in [FILTER, HASH, SYSTEMS, CHANGE, SPEED, FORMULAS, OTHER] {
+    for heading in [FILTER, HASH, SYSTEMS, CHANGE, LEVELS, SPEED, FORMULAS, OTHER] {
         page.section(
             heading,
             entries.iter().filter(|it| question(&it.run) == heading).flat_map(answer),
@@ -46,6 +47,7 @@ pub fn render_index(entries: &[IndexEntry]) -> Result<Vec<File>, Error> {
 
 fn question(run: &Run) -> &'static str {
     match run.experiment.analysis.first() {
+        _ if run.experiment.lsm.is_some() => LEVELS,
         _ if run.kind != RunKind::Accuracy => SPEED,
         Some(Analysis::Layouts | Analysis::Variants) => FILTER,
         Some(Analysis::Hashes | Analysis::HashFloor) => HASH,
@@ -65,9 +67,10 @@ fn answer(entry: &IndexEntry) -> impl Iterator<Item = Block> {
     for (label, _) in sections::warnings(run) {
         heading.extend([Span::Text(" ".into()), Span::Strong(format!("{label}."))]);
     }
-    let answer = match run.kind {
+    let answer = match &run.kind {
         RunKind::Accuracy => accuracy::conclusion(run, rows),
         RunKind::Speed { .. } => speed::speed_conclusion(run, timings),
+        RunKind::Lsm { conclusion, .. } => conclusion.clone(),
     };
     [Block::Paragraph(heading)].into_iter().chain(Block::list([vec![Span::Text(answer)]]))
 }

@@ -33,6 +33,7 @@ mod findings;
 pub mod format;
 mod group;
 mod index;
+pub mod lsm;
 mod prose;
 mod rates;
 mod sections;

@@ -17,7 +17,7 @@ pub fn title(run: &Run) -> String {
 pub fn machine(run: &Run) -> Option<&Machine> {
     match &run.kind {
         RunKind::Speed { machine } => Some(machine),
-        RunKind::Accuracy => None,
+        _ => None,
     }
 }
 

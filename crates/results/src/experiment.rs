@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, VariantNames};
 
 use crate::axis::{Axis, Grid};
+use crate::lsm::Tree;
 
 /// A question, and the grids of cells that answer it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,6 +24,9 @@ pub struct Experiment {
     pub grids: Vec<Grid>,
     /// The charts. Empty means inferred from the axes that vary.
     pub charts: Vec<ChartSpec>,
+    /// An LSM tree to plan. The grids are then the filters of its plans.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lsm: Option<Tree>,
 }
 
 /// What an experiment asks. It steers which findings lead, and where the index lists the report.

@@ -14,6 +14,7 @@ mod format_1;
 mod grid;
 mod group;
 mod journal;
+mod lsm;
 mod row;
 mod run;
 mod saved;
@@ -33,6 +34,7 @@ pub use folder::{Folder, Kept};
 pub use format_1::{correction, key_file_correction};
 pub use group::group_by;
 pub use journal::Journal;
+pub use lsm::{Allocation, Configuration, Level, LsmRow, StoredFilters, Tree};
 pub use row::{Asked, Built, Counted, Diagnosed, Diagnosis, Judged, Limit, Predicted, Row};
 pub use run::{
     BackendNote, Changes, FORMAT_VERSION, GENERATED_MARK, HashCost, HashNote, KeyFileRecord,

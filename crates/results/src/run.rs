@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::experiment::Experiment;
+use crate::lsm::Configuration;
 use crate::speed::Machine;
 
 /// The version of the saved format that this build writes.
@@ -61,6 +62,13 @@ pub enum RunKind {
     Speed {
         /// Where they were taken.
         machine: Machine,
+    },
+    /// Plans for the experiment's tree, as [`LsmRow`](crate::LsmRow)s.
+    Lsm {
+        /// What they come to, for an index that does not read the rows.
+        conclusion: String,
+        /// For each plan that a real system can be given.
+        configurations: Vec<Configuration>,
     },
 }
 

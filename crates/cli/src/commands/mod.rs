@@ -3,6 +3,7 @@
 mod advise;
 mod bench;
 mod list;
+mod lsm;
 mod measure;
 mod saved;
 mod sweep;
@@ -65,6 +66,11 @@ pub enum Command {
         after_help = "Examples:\n  bloomlab advise --n 100M --fpr 1% --keys url\n  bloomlab advise --n 5M --memory 8MiB --static\n  bloomlab advise --n 27000 --fpr 1% --backend parquet\n  bloomlab advise --n 10M..1B --fpr 0.1%"
     )]
     Advise(advise::Advise),
+    /// Share filter memory among the levels of an LSM tree
+    #[command(
+        after_help = "Examples:\n  bloomlab lsm --levels 4x1M,10M,100M --bits-per-key 10\n  bloomlab lsm --levels 4x1M,10M,100M --memory 64MiB --absent-share 10% --out plan\n  bloomlab lsm --from my-database"
+    )]
+    Lsm(lsm::Lsm),
     /// Redraw a report from its saved results
     #[command(after_help = "Example:\n  bloomlab report reports/hashes")]
     Report(saved::Report),
@@ -103,6 +109,7 @@ impl Command {
             Self::Theory(theory) => theory.run(shared).map(done),
             Self::Bench(bench) => bench.run(shared).map(done),
             Self::Advise(advise) => advise.run(shared).map(done),
+            Self::Lsm(lsm) => lsm.run(shared).map(done),
             Self::Report(report) => report.run(shared).map(done),
             Self::Merge(merge) => merge.run(shared).map(done),
             Self::List => list::run(shared).map(done),

@@ -7,7 +7,8 @@ use std::path::Path;
 
 use bloomlab_notation::names::{choose, plain, unknown};
 use bloomlab_notation::read;
-use bloomlab_results::{Axis, ChartSpec, Experiment, Grid};
+use bloomlab_results::{Axis, ChartSpec, Experiment, Grid, Level, Tree};
+use itertools::Itertools;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -92,7 +93,7 @@ fn parse(
     let (mut budget, mut chart_spans) = (None, Vec::new());
     for (key, value) in document.get_ref() {
         let here = |message: String| (key.span(), format!("`{}`: {message}", key.get_ref()).into());
-        let valid = ["title", "question", "seed", "budget", "analysis", "grid", "chart"];
+        let valid = ["title", "question", "seed", "budget", "analysis", "grid", "chart", "lsm"];
         match choose("key", key.get_ref(), valid).map_err(|message| (key.span(), message.into()))? {
             "title" => experiment.title = scalar(value).map_err(here)?,
             "question" => experiment.question = scalar(value).map_err(here)?,
@@ -114,14 +115,24 @@ fn parse(
                 let name = choose("key", key, Axis::settable().map(Axis::name))?;
                 set_within(grid, variant("key", name)?, &scalars(value)?, base, catalog)
             })?),
+            "lsm" => {
+                let trees = tables(value, |tree, key, value| set_tree(tree, key, value, catalog))?;
+                let one = trees.into_iter().exactly_one();
+                experiment.lsm = Some(one.map_err(|_| here("give one [lsm] table".into()))?);
+            }
             _ => {
                 experiment.charts.extend(tables(value, set_chart_field)?);
                 chart_spans.extend(one_or_many(value).iter().map(Spanned::span));
             }
         }
     }
-    if experiment.grids.is_empty() {
-        return Err((0..0, "an experiment needs at least one [[grid]] table".into()));
+    match &mut experiment.lsm {
+        Some(tree) if experiment.grids.len() + experiment.charts.len() == 0 => tree.budget = budget,
+        Some(_) => return Err((0..0, "[lsm] makes its own [[grid]] and [[chart]] tables".into())),
+        None if experiment.grids.is_empty() => {
+            return Err((0..0, "an experiment needs at least one [[grid]] table, or [lsm]".into()));
+        }
+        None => {}
     }
     // A chart of no rows would be left out of the report without a word.
     let labels = || experiment.grids.iter().filter_map(|grid| grid.label.as_deref());
@@ -137,6 +148,26 @@ fn parse(
     }
     experiment.grids.iter_mut().for_each(|grid| grid.budget = grid.budget.or(budget));
     Ok(experiment)
+}
+
+fn set_tree(
+    tree: &mut Tree,
+    key: &str,
+    value: &Spanned<DeValue>,
+    catalog: &Catalog,
+) -> Result<(), Mistake> {
+    match choose("key", key, ["levels", "bits_per_key", "memory", "absent_share", "backend"])? {
+        "levels" => tree.levels = Level::parse_all(&scalars(value)?)?,
+        "bits_per_key" => tree.bits_per_key = Some(read::positive_real(&scalar(value)?)?),
+        "memory" => tree.memory = Some(read::bytes(&scalar(value)?)?),
+        "absent_share" => tree.absent_share = read::share(&scalar(value)?)?,
+        _ => {
+            let mut grid = Grid::default();
+            set_within(&mut grid, Axis::Backend, &scalars(value)?, None, catalog)?;
+            tree.backend = grid.backend;
+        }
+    }
+    Ok(())
 }
 
 fn set_chart_field(

@@ -11,7 +11,7 @@ use bloomlab_theory::Confidence;
 use itertools::Itertools;
 
 use super::expand::{expand, resolve_defaults};
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Chosen};
 use crate::cell::{Cell, Conditions, Refusal};
 use crate::engine::Engine;
 use crate::error::Error;
@@ -67,7 +67,8 @@ impl Plan {
             outcome.map_or_else(|skip| skipped.push(skip), |cell| cells.push(cell));
         }
         let skipped: Vec<Skipped> = skipped.into_iter().unique().collect();
-        if cells.is_empty() {
+        // A tree's plans are an answer even if they have no filter to measure.
+        if cells.is_empty() && experiment.lsm.is_none() {
             return Err(Error::NothingToMeasure(skipped));
         }
 
@@ -95,7 +96,7 @@ impl Plan {
             experiment,
             cells: cells.len(),
             skipped,
-            backends: setups().unique_by(|it| &it.asked.backend).map(Setup::backend_note).collect(),
+            backends: setups().unique_by(|it| &it.asked.backend).map(|it| it.chosen.note()).collect(),
             hashes: setups().filter_map(hash_note).unique_by(|note| note.name.clone()).collect(),
             key_files: reader.records,
             ..Run::default()
@@ -123,16 +124,16 @@ impl Plan {
     }
 }
 
-impl Setup {
-    /// What its backend is, for readers of a report.
-    pub fn backend_note(&self) -> BackendNote {
-        let info = self.info();
+impl Chosen {
+    /// What it is, for readers of a report.
+    pub fn note(&self) -> BackendNote {
+        let info = self.backend.info();
         BackendNote {
-            name: self.chosen.to_string(),
-            resolved: format!("{:#}", self.chosen),
+            name: self.to_string(),
+            resolved: format!("{self:#}"),
             about: info.about.into(),
             matches: info.system.map(|system| system.version.into()),
-            assumes: info.system.map(|system| (system.assumes)(&self.chosen.settings)),
+            assumes: info.system.map(|system| (system.assumes)(&self.settings)),
             takes_bits_per_key: matches!(info.sizes, Sizes::ByBitsPerKey { .. }),
             changes: match info.erasing {
                 _ if info.is_static => Changes::None,

@@ -106,7 +106,7 @@ impl Candidate {
             bytes_at_least_n: needs.least_n.map(|least| design.memory(least).div_ceil(8)),
             fpr_at_least_n: needs.least_n.map(rate_at),
             gives_up: info.gives_up,
-            assumes: setup.backend_note().assumes,
+            assumes: setup.chosen.note().assumes,
             options: info.system.map(|system| (system.options)(&setup.order())),
             ..Outlook::default()
         };

@@ -21,6 +21,7 @@ use bloomlab_stored::StoredError;
 use itertools::Itertools;
 pub use levels::StoredLevel;
 pub use options::InspectOptions;
+pub(crate) use options::last_name;
 
 use self::options::Target;
 use self::questions::Questions;

@@ -53,7 +53,7 @@ impl InspectOptions {
 }
 
 /// All of a path that is safe to publish.
-pub(super) fn last_name(path: &Path) -> String {
+pub(crate) fn last_name(path: &Path) -> String {
     path.file_name().map_or(".".into(), |name| name.to_string_lossy().into())
 }
 

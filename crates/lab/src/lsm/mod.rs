@@ -11,10 +11,14 @@ mod problem;
 mod rocksdb;
 mod subject;
 
-use bloomlab_results::{Experiment, LsmRow, Origin, Row, Run, RunKind, Tree};
+use std::path::Path;
+
+use bloomlab_results::{Experiment, Level, LsmRow, Origin, Row, Run, RunKind, StoredFilters, Tree};
+use itertools::Itertools;
 pub use problem::TreeProblem;
 
 use crate::error::Error;
+use crate::inspect::{StoredLevel, last_name};
 use crate::job::RunOptions;
 use crate::lab::Lab;
 
@@ -51,6 +55,22 @@ impl Lab {
         Ok(self.run(vec![job])?.remove(0).lsm.expect("the experiment has a tree"))
     }
 
+    /// The tree of a database's column family, with the filters that it has today.
+    pub fn stored_tree(&self, folder: &Path, column_family: Option<&str>) -> Result<Tree, Error> {
+        let level = |StoredLevel { level, runs, tables, keys, filter_bits, fpr }| Level {
+            number: level,
+            runs,
+            keys: (keys.saturating_add(runs / 2) / runs).max(1),
+            stored: Some(StoredFilters { tables, bits: filter_bits, fpr }),
+        };
+        Ok(Tree {
+            levels: self.stored_levels(folder, column_family)?.into_iter().map(level).collect(),
+            from: Some(last_name(folder)),
+            column: column_family.map(Into::into),
+            ..Tree::default()
+        })
+    }
+
     /// The plans of a run whose rows are all the checks of a tree. A shard's are not.
     pub(crate) fn lsm_plans(&self, run: &Run, checks: &[Row]) -> Result<Option<LsmPlans>, Error> {
         let Some(tree) = run.experiment.lsm.as_ref().filter(|_| run.shard.is_none()) else {
@@ -58,11 +78,11 @@ impl Lab {
         };
         let planned = planner::plan(self, tree)?;
         let measured = |plan: &planner::Planned| check::joined(plan, tree, checks);
-        let rows = planner::current(tree).chain(planned.iter().flat_map(measured)).collect();
+        let rows = planner::current(tree).chain(planned.iter().flat_map(measured)).collect_vec();
+        let conclusion = bloomlab_report::lsm::conclusion(run, &rows);
         let configurations = planned.iter().filter_map(|it| rocksdb::configure(it, tree)).collect();
-        let mut backends: Vec<_> = planned.iter().map(|plan| plan.subject.note(tree)).collect();
-        backends.dedup();
-        let run = Run { kind: RunKind::Lsm { configurations }, backends, ..run.clone() };
+        let backends = planned.iter().map(|plan| plan.subject.note(tree)).dedup().collect();
+        let run = Run { kind: RunKind::Lsm { conclusion, configurations }, backends, ..run.clone() };
         Ok(Some(LsmPlans { run, rows }))
     }
 

@@ -59,7 +59,9 @@ fn block(block: &Block) -> String {
                 items.iter().map(|item| format!("<li>{}</li>\n", line(item))).collect();
             format!("<ul>\n{items}</ul>")
         }
-        Block::Command(command) => format!("<pre><code>{}</code></pre>", escape(command)),
+        Block::Command(code) | Block::Listing(code) => {
+            format!("<pre><code>{}</code></pre>", code.lines().map(escape).join("\n"))
+        }
         Block::Figure(chart) => figure(chart),
         Block::Table(content) => table(content),
     }

@@ -30,6 +30,11 @@ fn block(block: &Block) -> String {
         }
         // The command is one line that starts with a word, so it cannot close the fence.
         Block::Command(command) => format!("```sh\n{command}\n```"),
+        // Indented, so that there is no fence for a line to close.
+        Block::Listing(code) => {
+            let indented = |line| format!("    {}", one_line(line)).trim_end().to_owned();
+            code.lines().map(indented).collect::<Vec<_>>().join("\n")
+        }
         Block::Figure(figure) => format!("![{}]({}.svg)", escape(&figure.description), figure.stem),
         Block::Table(content) => table(content),
     }

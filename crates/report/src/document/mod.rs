@@ -30,6 +30,8 @@ pub enum Block {
     List(Vec<Vec<Span>>),
     /// A shell command on one line.
     Command(String),
+    /// Code or options to paste, on any number of lines.
+    Listing(String),
     Figure(Figure),
     Table(Table),
 }

@@ -65,7 +65,7 @@ impl<'a> Plan<'a> {
 
     /// What to give the real system, if there is one.
     pub fn configuration(self, run: &Run) -> Option<&str> {
-        let RunKind::Lsm { configurations } = &run.kind else { return None };
+        let RunKind::Lsm { configurations, .. } = &run.kind else { return None };
         let is_own = |it: &&Configuration| (&it.backend, it.plan) == (&self.0[0].backend, self.0[0].plan);
         configurations.iter().find(is_own).map(|found| &*found.text)
     }
