@@ -30,6 +30,7 @@ mod inspect;
 mod job;
 mod lab;
 mod list;
+mod lsm;
 mod publish;
 mod verify;
 
@@ -37,7 +38,9 @@ pub use advise::{Advice, Goal, Needs};
 pub use bench::{Timings, median_and_quartiles, pool_size};
 pub use bloomlab_experiments::Set;
 pub use bloomlab_harness::{Control, Estimate, Progress, Resources};
-pub use bloomlab_results::{Axis, Candidate, Grid, Outlook, Row, TargetMet, Verdict};
+pub use bloomlab_results::{
+    Allocation, Axis, Candidate, Grid, Level, LsmRow, Outlook, Row, TargetMet, Tree, Verdict,
+};
 pub use compare::{Comparison, compare};
 pub use error::Error;
 pub use event::Event;
@@ -47,4 +50,5 @@ pub use inspect::{InspectOptions, Inspected, StoredLevel};
 pub use job::{Job, Measured, RunOptions};
 pub use lab::Lab;
 pub use list::Listed;
+pub use lsm::{LsmPlans, TreeProblem};
 pub use verify::Verification;

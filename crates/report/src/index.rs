@@ -22,6 +22,7 @@ const FILTER: &str = "Which filter should I use?";
 const HASH: &str = "Which hash is safe?";
 const SYSTEMS: &str = "Do real systems keep their promise?";
 const CHANGE: &str = "What if the keys grow, or are deleted?";
+const LEVELS: &str = "How many bits for each level of an LSM tree?";
 const SPEED: &str = "How fast is it?";
 const FORMULAS: &str = "Can I trust the formulas?";
 const OTHER: &str = "What did other runs find?";
@@ -35,7 +36,7 @@ pub fn render_index(entries: &[IndexEntry]) -> Result<Vec<File>, Error> {
         has_index: false,
         blocks: vec![Block::Lead(lead.into())],
     };
-    for heading in [FILTER, HASH, SYSTEMS, CHANGE, SPEED, FORMULAS, OTHER] {
+    for heading in [FILTER, HASH, SYSTEMS, CHANGE, LEVELS, SPEED, FORMULAS, OTHER] {
         page.section(
             heading,
             entries.iter().filter(|it| question(&it.run) == heading).flat_map(answer),
@@ -48,6 +49,7 @@ fn question(run: &Run) -> &'static str {
     match run.experiment.analysis.first() {
         _ if matches!(run.kind, RunKind::Stored { .. }) => SYSTEMS,
         _ if matches!(run.kind, RunKind::Advice { .. }) => FILTER,
+        _ if run.experiment.lsm.is_some() => LEVELS,
         _ if run.kind != RunKind::Accuracy => SPEED,
         Some(Analysis::Layouts | Analysis::Variants) => FILTER,
         Some(Analysis::Hashes | Analysis::HashFloor) => HASH,
@@ -72,6 +74,7 @@ fn answer(entry: &IndexEntry) -> impl Iterator<Item = Block> {
         RunKind::Speed { .. } => speed::speed_conclusion(run, timings),
         RunKind::Advice { advice } => advice.conclusion.clone(),
         RunKind::Stored { inspection } => inspection.conclusion(),
+        RunKind::Lsm { conclusion, .. } => conclusion.clone(),
     };
     [Block::Paragraph(heading)].into_iter().chain(Block::list([vec![Span::Text(answer)]]))
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::advice::Consultation;
 use crate::experiment::Experiment;
+use crate::lsm::Configuration;
 use crate::speed::Machine;
 use crate::stored::Inspection;
 
@@ -73,6 +74,13 @@ pub enum RunKind {
     Stored {
         /// Their sums, and the advice.
         inspection: Inspection,
+    },
+    /// Plans for the experiment's tree, as [`LsmRow`](crate::LsmRow)s.
+    Lsm {
+        /// What they come to, for an index that does not read the rows.
+        conclusion: String,
+        /// For each plan that a real system can be given.
+        configurations: Vec<Configuration>,
     },
 }
 

@@ -5,6 +5,7 @@ mod bench;
 mod compare;
 mod inspect;
 mod list;
+mod lsm;
 mod measure;
 mod saved;
 mod sweep;
@@ -72,6 +73,11 @@ pub enum Command {
         after_help = "Examples:\n  bloomlab inspect warehouse/events\n  bloomlab inspect part-0.parquet --column user_id --probes absent.txt\n  bloomlab inspect /var/lib/app/db --fpr 2% --fail-on unhealthy --out audit"
     )]
     Inspect(inspect::Inspect),
+    /// Share filter memory among the levels of an LSM tree
+    #[command(
+        after_help = "Examples:\n  bloomlab lsm --levels 4x1M,10M,100M --bits-per-key 10\n  bloomlab lsm --levels 4x1M,10M,100M --memory 64MiB --absent-share 10% --out plan\n  bloomlab lsm --from my-database"
+    )]
+    Lsm(lsm::Lsm),
     /// Redraw a report from its saved results
     #[command(after_help = "Example:\n  bloomlab report reports/hashes")]
     Report(saved::Report),
@@ -117,6 +123,7 @@ impl Command {
             Self::Theory(theory) => theory.run(shared).map(done),
             Self::Bench(bench) => bench.run(shared).map(done),
             Self::Advise(advise) => advise.run(shared).map(done),
+            Self::Lsm(lsm) => lsm.run(shared).map(done),
             Self::Report(report) => report.run(shared).map(done),
             Self::Merge(merge) => merge.run(shared).map(done),
             Self::List => list::run(shared).map(done),

@@ -16,6 +16,7 @@ const MAX_POINTS: usize = 250;
 pub const MAX_CHARTS: usize = 24;
 
 /// The charts of a report, with a note on what they leave out.
+#[derive(Default)]
 pub struct Gallery {
     pub charts: Vec<Chart>,
     pub note: Option<String>,
