@@ -36,9 +36,9 @@ fn prose(text: &str) -> String {
 fn shortening(command: &str) -> &'static str {
     let words: Vec<&str> = command.split_whitespace().take_while(|&word| word != "#").collect();
     match words[1..] {
-        _ if words.iter().any(|word| ["--dry-run", "--quick", "--budget"].contains(word)) => "",
+        _ if words.iter().any(|word| ["--dry-run", "--quick", "--budget", "--no-check"].contains(word)) => "",
         ["sweep"] | ["sweep", "--large" | "crawler.toml", ..] => "--dry-run",
-        ["sweep" | "measure" | "diagnose" | "advise", ..] => "--budget 1e6",
+        ["sweep" | "measure" | "diagnose" | "advise" | "lsm", ..] => "--budget 1e6",
         _ => "",
     }
 }
@@ -48,9 +48,8 @@ fn shortening(command: &str) -> &'static str {
 #[cfg(unix)]
 fn run_commands_of(page: &str) {
     let folder = tempfile::tempdir().unwrap();
-    for file in files_in("experiments/guide").filter(|path| path.is_file()) {
-        fs::copy(&file, folder.path().join(file.file_name().unwrap())).unwrap();
-    }
+    let guide = root().join("experiments/guide/.");
+    assert_cmd::Command::new("cp").arg("-R").args([&guide, folder.path()]).assert().success();
     let script = blocks(&read(page), "sh").concat();
     let script = script.replace("\\\n", "").replace("cargo run --release -- ", "bloomlab ");
     let commands: Vec<&str> = script.lines().filter(|line| line.starts_with("bloomlab ")).collect();
@@ -83,9 +82,8 @@ fn the_guides_commands_run() {
 #[cfg(unix)]
 #[test]
 fn the_reference_pages_commands_run() {
-    for page in
-        ["commands", "results", "statistics", "long-runs", "speed", "advise", "diagnose", "inspect"]
-    {
+    let pages = "commands results statistics long-runs speed advise diagnose inspect lsm";
+    for page in pages.split(' ') {
         run_commands_of(&format!("docs/{page}.md"));
     }
 }

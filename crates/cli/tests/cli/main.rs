@@ -9,6 +9,7 @@ mod gates;
 mod inspecting;
 mod limits;
 mod measuring;
+mod planning;
 mod printing;
 mod refusals;
 mod resuming;
