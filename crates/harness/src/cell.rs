@@ -66,6 +66,15 @@ impl<E: Into<Error>> From<E> for Refusal {
     }
 }
 
+/// Variation between filters that their design does not explain.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Excess {
+    /// Relative to the square of `rate`.
+    pub variance: f64,
+    /// The mean rate of the filters that showed it.
+    pub rate: f64,
+}
+
 /// A cell that can be run.
 #[derive(Clone)]
 pub struct Cell {
@@ -83,8 +92,8 @@ pub struct Cell {
     pub rate: Rate,
     /// The design's relative variance between filters.
     pub variance: f64,
-    /// The relative variance that a pilot has shown beyond that.
-    pub(crate) excess_variance: f64,
+    /// What a pilot has shown beyond that.
+    pub(crate) excess: Excess,
     /// The design's formula, if it is one array.
     pub formula: Option<Formula>,
     /// The design's expected bits.
@@ -133,7 +142,7 @@ impl Cell {
             population,
             rate,
             variance: design.variance(held),
-            excess_variance: 0.0,
+            excess: Excess::default(),
             formula,
             memory: design.memory(n),
             footprint: design.footprint(n),

@@ -134,8 +134,10 @@ fn interval(cell: &Cell, counts: Counts, confidence: Confidence) -> Interval {
     // Where a weak hash's filters differ at all, a few of them seldom include the worst.
     let seen = counts.excess_variance(cell.variance).filter(|_| !cell.setup.mixes_well());
     let unseen = TAIL_TRIALS / counts.trials.max(MIN_TRIALS) as f64;
-    let excess = cell.excess_variance.max(seen.unwrap_or(0.0) * (1.0 + unseen));
-    let with = |variance: f64| confidence.interval(counts, cell.rate.ideal, variance + excess);
+    let excess = cell.excess.variance.max(seen.unwrap_or(0.0) * (1.0 + unseen));
+    // A few lucky filters can be far below the pilot's mean, and say nothing of how others vary.
+    let usual = cell.rate.ideal.max(cell.excess.rate);
+    let with = |variance: f64| confidence.interval(counts, usual, variance + excess);
     let (mut variance, mut rate) = (cell.variance, cell.rate.ideal);
     let mut interval = with(variance);
     let Some(formula) = cell.formula else { return interval };

@@ -7,7 +7,7 @@ use bloomlab_theory::{Counts, MIN_TRIALS, Sampling};
 
 use super::ledger::Ledger;
 use super::look::{self, TRIAL_OVERHEAD};
-use crate::cell::{Cell, Conditions};
+use crate::cell::{Cell, Conditions, Excess};
 use crate::engine::Engine;
 use crate::error::Error;
 
@@ -24,12 +24,15 @@ const SUSPECT_SHARE: u64 = 4;
 const SCREEN_TRIALS: u64 = 16;
 const SCREEN_HITS: f64 = 4000.0;
 
-/// Filters in a pilot, and the most keys in each. A weak hash's mean rate can rest on the worst one
+/// Filters in the first pilot, and the most keys in each. A weak hash's mean rate can rest on the worst one
 /// in a hundred.
 const PILOT_TRIALS: u64 = 256;
 const PILOT_KEYS: u64 = 4096;
 
-/// The fewest filters in the pilot of a slow backend.
+/// Filters in the largest pilot, which together have about as many keys as the cell's own.
+const FEWEST_PILOT_TRIALS: u64 = 16;
+
+/// Filters in the only pilot of a slow backend.
 const SLOW_PILOT_TRIALS: u64 = 64;
 
 /// Each of a pilot's filters is asked enough for this many hits, within eight queries for each key.
@@ -102,17 +105,21 @@ pub(super) fn find_excess_variance(
     conditions: Conditions,
     ledger: &Ledger,
 ) -> Result<(), Error> {
-    let results =
-        run_aside(engine, cells, conditions, ledger, 2, |cell| pilot(cell).into_iter().collect())?;
+    let results = run_aside(engine, cells, conditions, ledger, 2, pilots)?;
     for (cell, results) in cells.iter_mut().zip(results) {
-        let excess =
-            results.first().and_then(|(pilot, counts)| counts.excess_variance(pilot.variance));
-        cell.excess_variance = PILOT_MARGIN * excess.unwrap_or(0.0);
+        let excesses = results.iter().filter_map(|(pilot, counts)| {
+            let variance = PILOT_MARGIN * counts.excess_variance(pilot.variance)?;
+            Some(Excess { variance, rate: counts.rate() })
+        });
+        let size = |it: &Excess| it.variance * it.rate;
+        cell.excess = excesses.max_by(|a, b| size(a).total_cmp(&size(b))).unwrap_or_default();
     }
     Ok(())
 }
 
-fn pilot(cell: &Cell) -> Option<Cell> {
+/// Many small filters show the rare bad one. Fewer and larger ones follow, since some hashes fail
+/// only once the keys span enough, and then at first on only some of the trials.
+fn pilots(cell: &Cell) -> Vec<Cell> {
     let Cell { setup, sampling, .. } = cell;
     let may_have_pattern = setup.keys.source.has_pattern() || setup.keys.source.is_fixed();
     let is_needed = may_have_pattern
@@ -120,22 +127,25 @@ fn pilot(cell: &Cell) -> Option<Cell> {
         && setup.has_fresh_trials()
         && cell.rate.ideal > 0.0;
     if !is_needed || sampling.trials >= MIN_TRIALS {
-        return None;
+        return Vec::new();
     }
-    let (trials, most_keys) = match is_suspect(cell) {
-        true => (PILOT_TRIALS, PILOT_KEYS),
-        false => {
-            (SLOW_PILOT_TRIALS, (sampling.trials * setup.asked.n / 2000).clamp(100, PILOT_KEYS))
-        }
+    let all_keys = sampling.trials * setup.asked.n;
+    let (most_trials, largest) = match is_suspect(cell) {
+        true => (PILOT_TRIALS, (all_keys / FEWEST_PILOT_TRIALS).max(32 * PILOT_KEYS)),
+        false => (SLOW_PILOT_TRIALS, (all_keys / 2000).clamp(100, PILOT_KEYS)),
     };
-    let n = setup.asked.n.min(most_keys);
-    let pilot = Cell::unscheduled(setup.scaled(n)).ok()?.probing(cell.absent)?;
-    // A filter of one vast size is no smaller for holding fewer keys.
-    if pilot.memory / n > 1024 {
-        return None;
-    }
-    let queries = ((PILOT_HITS / pilot.rate.ideal) as u64).min(8 * most_keys).min(pilot.probes());
-    Some(short_run(pilot, trials, queries))
+    let sizes = std::iter::successors(Some(PILOT_KEYS), |keys| Some(8 * keys));
+    let sizes = sizes.take_while(|&keys| keys < largest.min(setup.asked.n)).chain([largest]);
+    let pilot = |most_keys: u64| {
+        let n = setup.asked.n.min(most_keys);
+        let pilot = Cell::unscheduled(setup.scaled(n)).ok()?.probing(cell.absent)?;
+        let trials = (PILOT_TRIALS * PILOT_KEYS / n).clamp(FEWEST_PILOT_TRIALS, most_trials);
+        let queries = ((PILOT_HITS / pilot.rate.ideal) as u64).min(8 * n.max(most_keys.min(PILOT_KEYS)));
+        let queries = queries.min(pilot.probes());
+        // A filter of one vast size is no smaller for holding fewer keys.
+        (pilot.memory / n <= 1024).then(|| short_run(pilot, trials, queries))
+    };
+    sizes.filter_map(pilot).collect()
 }
 
 fn is_suspect(cell: &Cell) -> bool {
