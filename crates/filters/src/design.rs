@@ -78,6 +78,17 @@ pub trait Design: Send + Sync {
 
     /// An empty filter.
     fn builder(&self, job: Job) -> Result<Box<dyn Builder>, Error>;
+
+    /// Whether a key's first probes are the same at any k, so that it can [`Self::nest`].
+    fn nests(&self) -> bool {
+        false
+    }
+
+    /// An empty filter with others inside, which are the same but for their `fewer` probes, in
+    /// ascending order. Together they cost little more than it does alone, and take no removals.
+    fn nest(&self, _job: Job, _fewer: &[u32]) -> Result<Box<dyn Builder>, Error> {
+        Err(Error::Unsupported("its probes depend on k".into()))
+    }
 }
 
 /// One filter to build from a design.

@@ -45,7 +45,7 @@ pub trait Builder: Send {
         Ok(false)
     }
 
-    /// At most `parts` regions that threads can fill at the same time. Each must be given every key.
+    /// About `parts` regions that threads can fill at the same time. Each must be given every key.
     fn regions(&mut self, _parts: usize) -> Vec<Region<'_>> {
         vec![Box::new(|batch, refused| self.add(batch, refused))]
     }
@@ -75,6 +75,16 @@ pub trait Query: Send + Sync {
     /// Its arrays, oldest first, if they can be seen.
     fn arrays(&self) -> Vec<&BitArray> {
         Vec::new()
+    }
+
+    /// The filters that [`Design::nest`](crate::Design::nest) built within it, fewest probes first.
+    fn inner(&self) -> Vec<&dyn Query> {
+        Vec::new()
+    }
+
+    /// For each of those and then itself: how many of the keys before its end test present.
+    fn count_each(&self, batch: Batch, ends: &[usize]) -> Result<Vec<u64>, Error> {
+        ends.iter().map(|&end| self.lookup(batch.slice(0..end), None)).collect()
     }
 }
 

@@ -244,6 +244,22 @@ impl Cell {
         self.sampling.trials_by(self.sampling.looks - 1)
     }
 
+    /// Equal for cells on the same keys whose filters can be built as one nest.
+    pub(crate) fn nest(&self) -> Option<(u64, &str, &str)> {
+        // Removals and a probe log need each filter's own bits and answers.
+        let is_plain = self.setup.deleted() == (0, 0) && self.population.repeats().is_none();
+        (is_plain && self.design.nests())
+            .then(|| (self.memory, self.setup.hash.name, &*self.setup.asked.backend))
+    }
+
+    pub(crate) fn nests_with(&self, other: &Self) -> bool {
+        self.nest().is_some_and(|nest| Some(nest) == other.nest())
+    }
+
+    pub(crate) fn k(&self) -> u32 {
+        self.formula.map_or(0, |formula| formula.k)
+    }
+
     /// The keys in each of a trial's filters, if it has more than one.
     pub fn keys_per_filter(&self) -> Option<u64> {
         self.design.keys_per_filter().filter(|&each| each < self.setup.asked.n)

@@ -32,7 +32,7 @@ struct LowHalf;
 
 impl Scheme for LowHalf {
     #[inline(always)]
-    fn position(&self, cursor: &mut Cursor, _round: u32, _scale: impl Scale) -> u64 {
+    fn position(&self, cursor: Cursor, _round: u32, _scale: impl Scale) -> u64 {
         u64::from(cursor.value as u32)
     }
 }

@@ -19,7 +19,7 @@ pub(super) const RECIPE: Recipe = Recipe {
         ..Geometry::WHOLE_ARRAY
     },
     floors: Floors::BLOCKED,
-    ..Recipe::new(|site| {
+    ..Recipe::nesting(|site| {
         let shift = if site.is_modulo { 32 } else { 0 };
         by_index!(site, site.shape.m / LINE_BITS, line => site.scattered(InLine { line, shift }))
     })
@@ -41,7 +41,7 @@ impl<I: Index> Scheme for InLine<I> {
     }
 
     #[inline(always)]
-    fn position(&self, cursor: &mut Cursor, round: u32, _scale: impl Scale) -> u64 {
+    fn position(&self, cursor: Cursor, round: u32, _scale: impl Scale) -> u64 {
         let salt = SALTS[round as usize % SALTS.len()];
         cursor.value + u64::from((cursor.stride as u32).wrapping_mul(salt) >> 23)
     }

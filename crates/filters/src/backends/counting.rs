@@ -1,9 +1,11 @@
 //! A Bloom filter of 4-bit counters, from which keys can be removed.
 
+use std::ops::Range;
+
 use bloomlab_keys::Key;
 
 use super::prelude::*;
-use crate::engine::{Rounds, Scaled};
+use crate::engine::{Nested, Nesting, Rounds, Scaled};
 use crate::filter::Filter;
 use crate::library::{Hashed, Offered};
 use crate::raw::{PREFETCH_AHEAD, prefetch};
@@ -37,10 +39,10 @@ pub(super) const BACKEND: Builtin = Builtin {
 
 const RECIPE: Recipe = Recipe {
     geometry: Geometry { cell_bits: COUNTER_BITS, ..Geometry::WHOLE_ARRAY },
-    ..Recipe::new(|site| {
+    ..Recipe::nesting(|site| {
         let (shape, simd) = (site.shape, site.job.simd);
         by_index!(site, shape.m / COUNTER_BITS, index => {
-            site.with(Counters(Rounds::new(CounterStarts(index), shape, simd)))
+            site.nesting(Counters(Rounds::new(CounterStarts(index), shape, simd)))
         })
     })
 };
@@ -57,7 +59,7 @@ impl<I: Index> Scheme for CounterStarts<I> {
     const CELL_MASK: u64 = STUCK;
 
     #[inline(always)]
-    fn position(&self, cursor: &mut Cursor, round: u32, scale: impl Scale) -> u64 {
+    fn position(&self, cursor: Cursor, round: u32, scale: impl Scale) -> u64 {
         self.0.remixed(cursor.value, round, scale) * COUNTER_BITS
     }
 }
@@ -115,9 +117,23 @@ impl<I: Index> Layout for Counters<I> {
     }
 
     fn absorb(bits: &mut BitArray, other: &BitArray) {
-        for position in (0..bits.bit_len()).step_by(COUNTER_BITS as usize) {
-            add(&mut bits.words, position, counter(&other.words, position));
+        const TOPS: u64 = 0x8888_8888_8888_8888;
+        for (word, &more) in bits.words.iter_mut().zip(other.words.iter()) {
+            // Sixteen sums at once: of the low three bits first, so that none carries into the next.
+            let low = (*word & !TOPS) + (more & !TOPS);
+            let overflows = (*word & more | (*word | more) & low) & TOPS;
+            *word = (low ^ (*word ^ more) & TOPS) | ((overflows >> 3) * STUCK);
         }
+    }
+}
+
+impl<I: Index> Nesting for Counters<I> {
+    fn probes(&self, probes: Range<u32>) -> Self {
+        Self(self.0.probes(probes))
+    }
+
+    fn count_each(&self, filters: &[Nested], batch: Batch) -> Vec<u64> {
+        self.0.count_each(filters, batch)
     }
 }
 

@@ -1,5 +1,7 @@
 //! Double hashing, plain (Kirsch and Mitzenmacher) and enhanced (Dillinger and Manolios).
 
+use fearless_simd::Simd;
+
 use super::prelude::*;
 
 pub(super) const PLAIN: Builtin = Builtin {
@@ -20,7 +22,7 @@ pub(super) const ENHANCED: Builtin = Builtin {
 fn design<const GROWING: bool>(order: &Order, floors: Floors) -> Designed {
     let is_rerun = order.hash.bits == 32 && order.hash.seeded;
     let hash = if is_rerun { order.hash.twice() } else { order.hash };
-    let recipe = Recipe::new(|site| {
+    let recipe = Recipe::nesting(|site| {
         let m = site.shape.m;
         // The remainders of a word and of its rotation agree modulo 3, 5 and 17, so h2 takes a part.
         if site.hash.bits == 32 {
@@ -29,7 +31,7 @@ fn design<const GROWING: bool>(order: &Order, floors: Floors) -> Designed {
         }
         let is_halved = site.is_modulo && !site.hash.is_wide();
         let mask = if is_halved { u32::MAX.into() } else { u64::MAX };
-        by_index!(site, m, index => site.scattered(Stepping::<_, GROWING> { m, index, mask }))
+        by_index!(site, m, index => site.scattered(Stepping::<_, GROWING> { m: Modulo::new(m), index, mask }))
     });
     Recipe { floors, ..recipe }.design(&Order { hash, ..order.clone() })
 }
@@ -45,23 +47,25 @@ struct Rotating<I, const GROWING: bool> {
 
 impl<I: Index, const GROWING: bool> Scheme for Rotating<I, GROWING> {
     #[inline(always)]
-    fn position(&self, cursor: &mut Cursor, round: u32, scale: impl Scale) -> u64 {
+    fn position(&self, cursor: Cursor, round: u32, scale: impl Scale) -> u64 {
         let hash = cursor.value as u32;
         let step = hash.rotate_left(17) & self.mask;
         let stepped = Digest::of_32(hash.wrapping_add(step.wrapping_mul(round)));
-        let (position, round) = (self.index.of(stepped.first, scale), u64::from(round));
-        if GROWING {
-            self.m.reduce(position + (round * round * round - round) / 6)
-        } else {
-            position
-        }
+        let position = self.index.of(stepped.first, scale);
+        if GROWING { self.m.reduce(position + growth(round)) } else { position }
     }
 }
 
-/// Steps through the array. A growing step adds (i³ − i)/6 to probe i.
+/// What a growing step has added by this probe.
+#[inline(always)]
+fn growth(round: u32) -> u64 {
+    u64::from((round * round * round - round) / 6)
+}
+
+/// Steps through the array.
 #[derive(Clone, Copy)]
 struct Stepping<I, const GROWING: bool> {
-    m: u64,
+    m: Modulo,
     index: I,
     /// The bits of the digest's second half that make h2.
     mask: u64,
@@ -77,13 +81,31 @@ impl<I: Index, const GROWING: bool> Scheme for Stepping<I, GROWING> {
     }
 
     #[inline(always)]
-    fn position(&self, cursor: &mut Cursor, round: u32, _scale: impl Scale) -> u64 {
-        let wrap = |sum: u64| sum.min(sum.wrapping_sub(self.m));
-        let position = cursor.value;
-        cursor.value = wrap(position + cursor.stride);
-        if GROWING {
-            cursor.stride = wrap(cursor.stride + u64::from(round + 1) % self.m.max(1));
+    fn position(&self, cursor: Cursor, round: u32, _scale: impl Scale) -> u64 {
+        let growth = if GROWING { growth(round) } else { 0 };
+        self.m.reduce(cursor.value + cursor.stride * u64::from(round) + growth)
+    }
+
+    /// A sum is only a few times m, and subtractions vectorise where a remainder does not.
+    #[inline(always)]
+    fn positions<S: Simd>(
+        &self,
+        _simd: S,
+        [values, strides]: [&[u64]; 2],
+        positions: &mut [u64],
+        round: u32,
+        _scale: impl Scale,
+    ) {
+        let growth = if GROWING { self.m.reduce(growth(round)) } else { 0 };
+        for ((position, value), stride) in positions.iter_mut().zip(values).zip(strides) {
+            *position = value + stride * u64::from(round) + growth;
         }
-        position
+        let most_wraps = round + u32::from(growth > 0);
+        for bit in (0..u32::BITS - most_wraps.leading_zeros()).rev() {
+            for position in &mut *positions {
+                let less = position.wrapping_sub(self.m.divisor << bit);
+                *position = if (less as i64) < 0 { *position } else { less };
+            }
+        }
     }
 }

@@ -18,7 +18,7 @@ pub(super) const BACKEND: Builtin = Builtin {
 const RECIPE: Recipe = Recipe {
     hashing: Hashing::ChosenPerProbe,
     floors: Floors::NONE,
-    ..Recipe::new(|site| {
+    ..Recipe::nesting(|site| {
         let Job { seed, simd, .. } = site.job;
         let hasher = |&offset| Hasher::new(site.hash, mix64(seed.wrapping_add(offset)), simd);
         let hashers = MULTIPLIERS[..site.shape.k as usize].iter().map(hasher).collect();
@@ -57,7 +57,7 @@ impl<I: Index> Scheme for OfKeys<'_, I> {
     }
 
     #[inline(always)]
-    fn position(&self, cursor: &mut Cursor, round: u32, scale: impl Scale) -> u64 {
+    fn position(&self, cursor: Cursor, round: u32, scale: impl Scale) -> u64 {
         let key = match self.keys {
             Keys::Bytes(keys) => keys.get(cursor.value as usize).into(),
             _ => cursor.value.into(),
@@ -69,7 +69,8 @@ impl<I: Index> Scheme for OfKeys<'_, I> {
     fn positions<S: Simd>(
         &self,
         _simd: S,
-        [values, _, positions]: [&mut [u64]; 3],
+        [values, _]: [&[u64]; 2],
+        positions: &mut [u64],
         round: u32,
         scale: impl Scale,
     ) {

@@ -21,7 +21,7 @@ pub(super) const BACKEND: Builtin = Builtin {
 
 const RECIPE: Recipe = Recipe {
     hashing: Hashing::Own(Hash::of::<Identity>()),
-    ..Recipe::new(|site| {
+    ..Recipe::nesting(|site| {
         let products = Products(Modulo::new(site.shape.m));
         site.scattered(products)
     })
@@ -32,7 +32,7 @@ struct Products(Modulo);
 
 impl Scheme for Products {
     #[inline(always)]
-    fn position(&self, cursor: &mut Cursor, round: u32, _scale: impl Scale) -> u64 {
+    fn position(&self, cursor: Cursor, round: u32, _scale: impl Scale) -> u64 {
         self.0.reduce(cursor.value.wrapping_mul(FACTORS[round as usize].into()))
     }
 }

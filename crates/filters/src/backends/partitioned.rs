@@ -23,7 +23,7 @@ struct Sliced<I> {
 
 impl<I: Index> Scheme for Sliced<I> {
     #[inline(always)]
-    fn position(&self, cursor: &mut Cursor, round: u32, scale: impl Scale) -> u64 {
+    fn position(&self, cursor: Cursor, round: u32, scale: impl Scale) -> u64 {
         u64::from(round) * self.slice + self.index.remixed(cursor.value, round, scale)
     }
 }

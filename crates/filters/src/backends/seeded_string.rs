@@ -27,7 +27,7 @@ pub(super) const BACKEND: Builtin = Builtin {
 const RECIPE: Recipe = Recipe {
     hashing: Hashing::Internal,
     floors: Floors { reach: 1 << 32, ..Floors::NONE },
-    ..Recipe::new(|site| {
+    ..Recipe::nesting(|site| {
         let polynomials = Polynomials(Modulo::new(site.shape.m));
         site.scattered_by_key(polynomials)
     })
@@ -52,7 +52,7 @@ impl Scheme for OfKeys<'_> {
     const READS_KEYS: bool = true;
 
     #[inline(always)]
-    fn position(&self, cursor: &mut Cursor, round: u32, _scale: impl Scale) -> u64 {
+    fn position(&self, cursor: Cursor, round: u32, _scale: impl Scale) -> u64 {
         let key = self.keys.get(cursor.value as usize);
         self.modulus.reduce(key.with_text(|text| polynomial(BASES[round as usize], text)).into())
     }
@@ -61,7 +61,8 @@ impl Scheme for OfKeys<'_> {
     fn positions<S: Simd>(
         &self,
         simd: S,
-        [indices, _, positions]: [&mut [u64]; 3],
+        [indices, _]: [&[u64]; 2],
+        positions: &mut [u64],
         round: u32,
         _scale: impl Scale,
     ) {

@@ -16,7 +16,7 @@ pub(super) const BACKEND: Builtin = Builtin {
 };
 
 const RECIPE: Recipe =
-    Recipe::new(|site| by_index!(site, site.shape.m, index => site.scattered(Remixed(index))));
+    Recipe::nesting(|site| by_index!(site, site.shape.m, index => site.scattered(Remixed(index))));
 
 /// Probe i is the index of the digest times the i-th odd multiplier.
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ pub struct Remixed<I>(pub(crate) I);
 
 impl<I: Index> Scheme for Remixed<I> {
     #[inline(always)]
-    fn position(&self, cursor: &mut Cursor, round: u32, scale: impl Scale) -> u64 {
+    fn position(&self, cursor: Cursor, round: u32, scale: impl Scale) -> u64 {
         self.0.remixed(cursor.value, round, scale)
     }
 }

@@ -6,7 +6,7 @@ use bloomlab_theory::{Floors, Formula, Geometry, MAX_BITS, Rate, Shape, SizingEr
 
 use crate::bits::BitArray;
 use crate::design::{Design, Job};
-use crate::engine::{Bloom, KeyRounds, KeyScheme, Layout, Modulo, Pick, Rounds, Scheme};
+use crate::engine::{Bloom, KeyRounds, KeyScheme, Layout, Modulo, Nest, Nesting, Pick, Rounds, Scheme};
 use crate::error::Error;
 use crate::filter::{Filter, Measured};
 use crate::hash::Hash;
@@ -22,7 +22,7 @@ pub(crate) const INDEX: Setting = Setting::choice(
     &["scale", "modulo"],
 );
 
-type Build = dyn Fn(Job) -> Result<Box<dyn Builder>, Error> + Send + Sync;
+type Build = dyn Fn(Job, &[u32]) -> Result<Box<dyn Builder>, Error> + Send + Sync;
 
 /// The design of a Bloom filter whose size is known in advance.
 #[derive(Clone)]
@@ -31,6 +31,7 @@ pub struct BloomDesign {
     memory: u64,
     floors: Floors,
     hash: Option<Hash>,
+    nests: bool,
     build: Arc<Build>,
 }
 
@@ -40,8 +41,8 @@ impl BloomDesign {
         formula: Formula,
         build: impl Fn(Job) -> Result<Box<dyn Builder>, Error> + Send + Sync + 'static,
     ) -> Self {
-        let build = Arc::new(build);
-        Self { formula, memory: formula.m, floors: Floors::NONE, hash: None, build }
+        let build = Arc::new(move |job, _: &[u32]| build(job));
+        Self { formula, memory: formula.m, floors: Floors::NONE, hash: None, nests: false, build }
     }
 
     /// The same for a plain [`Filter`], such as another crate's.
@@ -75,7 +76,16 @@ impl Design for BloomDesign {
     }
 
     fn builder(&self, job: Job) -> Result<Box<dyn Builder>, Error> {
-        (self.build)(job)
+        (self.build)(job, &[])
+    }
+
+    fn nests(&self) -> bool {
+        self.nests
+    }
+
+    fn nest(&self, job: Job, fewer: &[u32]) -> Result<Box<dyn Builder>, Error> {
+        assert!(self.nests && fewer.iter().chain([&self.formula.k]).is_sorted(), "a nest's probes");
+        (self.build)(job, fewer)
     }
 }
 
@@ -85,6 +95,8 @@ pub(crate) struct Recipe {
     pub hashing: Hashing,
     pub geometry: Geometry,
     pub floors: Floors,
+    /// See [`Design::nests`].
+    pub nests: bool,
     /// Puts the layout over an array, whether that is new or comes from a file.
     pub lay_out: fn(Site) -> Box<dyn Builder>,
 }
@@ -93,7 +105,12 @@ impl Recipe {
     /// A layout over the whole array, from one word of the chosen hash.
     pub(crate) const fn new(lay_out: fn(Site) -> Box<dyn Builder>) -> Self {
         let (geometry, floors) = (Geometry::WHOLE_ARRAY, Floors::ONE_WORD);
-        Self { hashing: Hashing::Chosen, geometry, floors, lay_out }
+        Self { hashing: Hashing::Chosen, geometry, floors, nests: false, lay_out }
+    }
+
+    /// The same for a [`Nesting`] layout.
+    pub(crate) const fn nesting(lay_out: fn(Site) -> Box<dyn Builder>) -> Self {
+        Self { nests: true, ..Self::new(lay_out) }
     }
 
     /// Its floors, given the chosen hash.
@@ -118,14 +135,18 @@ impl Recipe {
         }
         let (lay_out, hash) = (self.lay_out, order.hash);
         let is_modulo = order.settings.is(&INDEX, "modulo");
-        let build = move |job| {
-            Ok(lay_out(Site { bits: BitArray::new(shape.m)?, shape, hash, is_modulo, job }))
+        let build = move |job, fewer: &[u32]| {
+            let inner = fewer.iter().map(|&k| Ok((k, BitArray::new(shape.m)?)));
+            let (inner, bits) = (inner.collect::<Result<_, Error>>()?, BitArray::new(shape.m)?);
+            Ok(lay_out(Site { bits, inner, shape, hash, is_modulo, job }))
         };
         Ok(Arc::new(BloomDesign {
+            formula: self.geometry.formula(shape),
             memory: shape.m,
             floors: self.floors(hash),
             hash: self.hashing.digest(hash),
-            ..BloomDesign::new(self.geometry.formula(shape), build)
+            nests: self.nests,
+            build: Arc::new(build),
         }))
     }
 }
@@ -133,6 +154,8 @@ impl Recipe {
 /// An array, and all that a layout needs to know to work on it.
 pub(crate) struct Site {
     pub bits: BitArray,
+    /// The k and the array of each filter that is to be nested in it.
+    pub inner: Vec<(u32, BitArray)>,
     pub shape: Shape,
     /// The chosen hash.
     pub hash: Hash,
@@ -145,14 +168,21 @@ impl Site {
         Box::new(Bloom { bits: self.bits, layout })
     }
 
+    pub(crate) fn nesting(self, layout: impl Nesting) -> Box<dyn Builder> {
+        if self.inner.is_empty() {
+            return self.with(layout);
+        }
+        Box::new(Nest::new(layout, self.inner.into_iter().chain([(self.shape.k, self.bits)])))
+    }
+
     pub(crate) fn scattered(self, scheme: impl Scheme + 'static) -> Box<dyn Builder> {
         let rounds = Rounds::new(scheme, self.shape, self.job.simd);
-        self.with(rounds)
+        self.nesting(rounds)
     }
 
     pub(crate) fn scattered_by_key(self, rule: impl KeyScheme) -> Box<dyn Builder> {
-        let rounds = KeyRounds { rule, shape: self.shape, simd: self.job.simd };
-        self.with(rounds)
+        let rounds = KeyRounds::new(rule, self.shape, self.job.simd);
+        self.nesting(rounds)
     }
 
     /// The remainder of the chosen hash's own bits. A 32-bit digest is held twice over.

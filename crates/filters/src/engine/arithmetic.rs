@@ -77,7 +77,7 @@ impl Index for Scaled {
 /// A remainder by multiplication, several times faster than the division instruction.
 #[derive(Clone, Copy)]
 pub(crate) struct Modulo {
-    divisor: u64,
+    pub divisor: u64,
     reciprocal: u64,
     /// The bits of a value that count.
     mask: u64,

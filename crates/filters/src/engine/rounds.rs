@@ -13,11 +13,12 @@ use super::kernels::{
     self, CHUNK, LONG_CHUNK, Make, SCRATCH, Scratch, already_made, chunk_len, keep_within,
     lookup_in_chunks,
 };
+use super::nest::Nested;
 use crate::bits::{BitArray, Window};
 use crate::hash::{Digest, Digests};
 use bloomlab_simd::{SimdLevel, dispatch};
 
-/// What a key carries from one probe to the next.
+/// What a key's probes are made from.
 #[derive(Clone, Copy)]
 pub(crate) struct Cursor {
     pub value: u64,
@@ -40,24 +41,28 @@ pub(crate) trait Scheme: Copy + Send + Sync {
         Cursor { value: digest.first, stride: digest.second }
     }
 
-    /// The position of probe number `round`. Probes are asked for in order.
-    fn position(&self, cursor: &mut Cursor, round: u32, scale: impl Scale) -> u64;
+    /// The position of probe number `round`.
+    fn position(&self, cursor: Cursor, round: u32, scale: impl Scale) -> u64;
 
     /// [`Self::position`] for many keys.
     #[inline(always)]
     fn positions<S: Simd>(
         &self,
         _simd: S,
-        [values, strides, positions]: [&mut [u64]; 3],
+        [values, strides]: [&[u64]; 2],
+        positions: &mut [u64],
         round: u32,
         scale: impl Scale,
     ) {
-        for ((value, stride), position) in values.iter_mut().zip(strides).zip(positions) {
-            let mut cursor = Cursor { value: *value, stride: *stride };
-            *position = self.position(&mut cursor, round, scale);
-            *value = cursor.value;
-            if Self::STRIDED {
-                *stride = cursor.stride;
+        let cursors = values.iter().zip(strides).map(|(&value, &stride)| Cursor { value, stride });
+        // Over half of an absent key's probes are its first, and most rules are shorter there.
+        if round == 0 {
+            for (cursor, position) in cursors.zip(positions) {
+                *position = self.position(cursor, 0, scale);
+            }
+        } else {
+            for (cursor, position) in cursors.zip(positions) {
+                *position = self.position(cursor, round, scale);
             }
         }
     }
@@ -67,6 +72,8 @@ pub(crate) trait Scheme: Copy + Send + Sync {
 #[derive(Clone, Copy)]
 pub struct Rounds<P> {
     scheme: P,
+    /// Batches leave out the probes before this one.
+    first: u32,
     k: u32,
     /// The filter's size in bits.
     m: u64,
@@ -76,15 +83,19 @@ pub struct Rounds<P> {
 #[expect(private_bounds, reason = "the type is public only to be named by aliases")]
 impl<P: Scheme> Rounds<P> {
     pub(crate) fn new(scheme: P, Shape { m, k }: Shape, simd: SimdLevel) -> Self {
-        Self { scheme, k, m, simd }
+        Self { scheme, first: 0, k, m, simd }
+    }
+
+    pub(super) fn only(self, probes: Range<u32>) -> Self {
+        Self { first: probes.start, k: probes.end, ..self }
     }
 
     /// One key's positions.
     #[inline(always)]
     pub(crate) fn of(&self, digest: Digest) -> impl Iterator<Item = u64> + use<P> {
         let scheme = self.scheme;
-        let mut cursor = scheme.start(digest, scale);
-        (0..self.k).map(move |round| scheme.position(&mut cursor, round, scale))
+        let cursor = scheme.start(digest, scale);
+        (0..self.k).map(move |round| scheme.position(cursor, round, scale))
     }
 
     /// Whether all of one key's positions are set.
@@ -95,9 +106,9 @@ impl<P: Scheme> Rounds<P> {
     pub(crate) fn all_set(&self, bits: &BitArray, digest: Digest) -> bool {
         const EAGER: u32 = 3;
         let (scheme, words) = (self.scheme, &*bits.words);
-        let mut cursor = scheme.start(digest, scale);
-        let mut is_set = |round| {
-            let position = scheme.position(&mut cursor, round, scale);
+        let cursor = scheme.start(digest, scale);
+        let is_set = |round| {
+            let position = scheme.position(cursor, round, scale);
             words[(position / 64) as usize] >> (position % 64) & P::CELL_MASK
         };
         if self.k < EAGER || P::CELL_MASK != 1 {
@@ -150,28 +161,67 @@ impl<P: Scheme> Rounds<P> {
         chunk: Digests,
         answers: Option<&mut [bool]>,
     ) -> usize {
-        let mut alive = chunk.first.len();
+        let len = chunk.first.len();
         self.start(scratch, chunk);
         if answers.is_some() {
-            scratch.indices.0[..alive].copy_from_slice(&INDICES[..alive]);
+            scratch.indices.0[..len].copy_from_slice(&INDICES[..len]);
         }
-        for round in 0..self.k {
+        let alive = self.sift(words, scratch, len, answers.is_some());
+        if let Some(answers) = answers {
+            answers.fill(alive == len);
+            if alive < len {
+                scratch.indices.0[..alive].iter().for_each(|&index| answers[index as usize] = true);
+            }
+        }
+        alive
+    }
+
+    /// How many keys each filter of a nest passes. The last has every bit of the others, so a filter
+    /// of k probes is asked only about the keys that get through k rounds there.
+    pub(super) fn count_nested(&self, filters: &[Nested], digests: Digests) -> Vec<u64> {
+        let Some((&(k, fullest), inner)) = filters.split_last() else { return Vec::new() };
+        let (size, words) = (chunk_len(fullest.as_bytes().len()), &*fullest.words);
+        // Keys wait until there are enough to be worth pulling another array into the cache.
+        let enough = (words.len() / 4).clamp(CHUNK, MOST_WAITING);
+        let mut counts = vec![0; filters.len()];
+        let mut waiting = vec![Waiting::default(); inner.len()];
+        let mut chunks = digests.chunks(size).peekable();
+        SCRATCH.with_borrow_mut(|scratch| {
+            while let Some(chunk) = chunks.next() {
+                self.start(scratch, chunk);
+                let (mut alive, mut done) = (chunk.first.len(), 0);
+                for (&(k, _), waiting) in inner.iter().zip(&mut waiting) {
+                    (alive, done) = (self.only(done..k).sift(words, scratch, alive, false), k);
+                    waiting.add::<P>(scratch, alive);
+                }
+                counts[inner.len()] += self.only(done..k).sift(words, scratch, alive, false) as u64;
+
+                for ((&(k, bits), waiting), count) in inner.iter().zip(&mut waiting).zip(&mut counts) {
+                    let is_due = waiting.values.len() >= enough || chunks.peek().is_none();
+                    while is_due && !waiting.values.is_empty() {
+                        let len = waiting.take(scratch, size);
+                        *count += self.only(0..k).sift(&bits.words, scratch, len, false) as u64;
+                    }
+                }
+            }
+        });
+        counts
+    }
+
+    /// Keeps those of the `alive` keys in the scratch space that pass every round, and counts them.
+    #[inline(never)]
+    fn sift(&self, words: &[u64], scratch: &mut Scratch, mut alive: usize, indexed: bool) -> usize {
+        let scheme = self.scheme;
+        for round in self.first..self.k {
             if alive == 0 {
                 break;
             }
-            let (scheme, indexed) = (self.scheme, answers.is_some());
             alive = if self.is_made_in_step() {
                 dispatch!(self.simd, simd => keep_set::<_, P>(simd, words, scratch, alive, indexed, maker(simd, scheme, round, scale_narrow)))
             } else {
                 self.make_all(scratch, round, alive);
                 dispatch!(self.simd, simd => keep_set::<_, P>(simd, words, scratch, alive, indexed, already_made))
             };
-        }
-        if let Some(answers) = answers {
-            answers.fill(alive == answers.len());
-            if alive < answers.len() {
-                scratch.indices.0[..alive].iter().for_each(|&index| answers[index as usize] = true);
-            }
         }
         alive
     }
@@ -185,7 +235,7 @@ impl<P: Scheme> Rounds<P> {
         SCRATCH.with_borrow_mut(|scratch| {
             for chunk in digests.chunks(size) {
                 self.start(scratch, chunk);
-                for round in 0..self.k {
+                for round in self.first..self.k {
                     visit(scratch, round, chunk.first.len());
                 }
             }
@@ -219,14 +269,41 @@ impl<P: Scheme> Rounds<P> {
     }
 }
 
+/// Bounds the memory of [`Waiting`].
+const MOST_WAITING: usize = 1 << 16;
+
+/// The cursors of keys that a filter has yet to be asked about.
+#[derive(Clone, Default)]
+struct Waiting {
+    values: Vec<u64>,
+    strides: Vec<u64>,
+}
+
+impl Waiting {
+    fn add<P: Scheme>(&mut self, scratch: &Scratch, len: usize) {
+        self.values.extend(&scratch.values.0[..len]);
+        self.strides.extend(&scratch.strides.0[..if P::STRIDED { len } else { 0 }]);
+    }
+
+    /// Moves the last few to the scratch space, and says how many.
+    fn take(&mut self, scratch: &mut Scratch, most: usize) -> usize {
+        let len = self.values.len().min(most);
+        for (all, lane) in [(&mut self.values, &mut scratch.values), (&mut self.strides, &mut scratch.strides)] {
+            let from = all.len().saturating_sub(len);
+            lane.0[..all.len() - from].copy_from_slice(&all[from..]);
+            all.truncate(from);
+        }
+        len
+    }
+}
+
 #[inline(always)]
 fn maker<S: Simd>(simd: S, scheme: impl Scheme, round: u32, scale: impl Scale) -> impl Make {
     #[inline(always)]
     move |scratch: &mut Scratch, run: Range<usize>| {
         let Scratch { values, strides, positions, .. } = scratch;
-        let lanes =
-            [&mut values.0[run.clone()], &mut strides.0[run.clone()], &mut positions.0[run]];
-        scheme.positions(simd, lanes, round, scale);
+        let cursors = [&values.0[run.clone()], &strides.0[run.clone()]];
+        scheme.positions(simd, cursors, &mut positions.0[run], round, scale);
     }
 }
 

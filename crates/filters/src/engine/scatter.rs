@@ -1,11 +1,14 @@
 //! The engine for layouts whose k bits are each set and tested on their own.
 
+use std::ops::Range;
+
 use bloomlab_keys::Keys;
 use bloomlab_simd::SimdLevel;
 use bloomlab_theory::Shape;
 
 use super::bloom::{Layout, windows};
 use super::kernels::CHUNK;
+use super::nest::{Nested, Nesting};
 use super::rounds::{INDICES, Rounds, Scheme};
 use crate::bits::BitArray;
 use crate::hash::{Digest, Digests};
@@ -47,6 +50,16 @@ impl<P: Scheme + 'static> Layout for Rounds<P> {
     }
 }
 
+impl<P: Scheme + 'static> Nesting for Rounds<P> {
+    fn probes(&self, probes: Range<u32>) -> Self {
+        self.only(probes)
+    }
+
+    fn count_each(&self, filters: &[Nested], batch: Batch) -> Vec<u64> {
+        self.count_nested(filters, batch.digests)
+    }
+}
+
 /// A rule that needs the key itself for every probe.
 pub(crate) trait KeyScheme: Clone + Send + Sync + 'static {
     /// The scheme for these keys. It takes a key's index among them in place of a digest.
@@ -56,14 +69,35 @@ pub(crate) trait KeyScheme: Clone + Send + Sync + 'static {
 /// A [`KeyScheme`] run for k rounds.
 #[derive(Clone)]
 pub(crate) struct KeyRounds<R> {
-    pub rule: R,
-    pub shape: Shape,
-    pub simd: SimdLevel,
+    rule: R,
+    shape: Shape,
+    /// The first of its probes.
+    first: u32,
+    simd: SimdLevel,
 }
 
 impl<R: KeyScheme> KeyRounds<R> {
+    pub(crate) fn new(rule: R, shape: Shape, simd: SimdLevel) -> Self {
+        Self { rule, shape, first: 0, simd }
+    }
+
     fn over<'a>(&'a self, keys: Keys<'a>) -> Rounds<impl Scheme + 'a> {
-        Rounds::new(self.rule.over(keys), self.shape, self.simd)
+        Rounds::new(self.rule.over(keys), self.shape, self.simd).only(self.first..self.shape.k)
+    }
+}
+
+impl<R: KeyScheme> Nesting for KeyRounds<R> {
+    fn probes(&self, probes: Range<u32>) -> Self {
+        Self { shape: Shape { k: probes.end, ..self.shape }, first: probes.start, ..self.clone() }
+    }
+
+    fn count_each(&self, filters: &[Nested], batch: Batch) -> Vec<u64> {
+        let mut counts = vec![0; filters.len()];
+        for chunk in batch.keys.chunks(CHUNK) {
+            let found = self.over(chunk).count_nested(filters, indices(chunk));
+            counts.iter_mut().zip(found).for_each(|(count, found)| *count += found);
+        }
+        counts
     }
 }
 

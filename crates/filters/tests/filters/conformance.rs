@@ -166,6 +166,59 @@ fn threads_that_each_fill_a_region_build_the_same_filter() {
 }
 
 #[test]
+fn a_nest_holds_and_counts_what_separate_filters_do() {
+    let cases: [(usize, u64, &[u32]); 4] = [
+        (3000, 30_000, &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]),
+        (3000, 9000, &[3, 7, 7, 20]),
+        (40, 512, &[2, 64]),
+        (9000, 20_000_003, &[1, 3]),
+    ];
+    let mut nests = 0;
+    for (backend, (&(n, m, ks), text)) in BACKENDS.iter().flat_map(|backend| {
+        cases.iter().zip([false, true, true, false]).map(move |case| (backend, case))
+    }) {
+        if backend.info().sizes != Sizes::Any {
+            continue;
+        }
+        for order in with_each_index(backend, order(backend, n, m, 1)) {
+            let design = |&k| backend.design(&Order { k: Some(k), ..order.clone() });
+            if !design(&1).unwrap().nests() {
+                continue;
+            }
+            nests += 1;
+            let designs: Vec<_> = ks.iter().map(|k| design(k).unwrap()).collect();
+            let (outermost, fewer) = (&designs[ks.len() - 1], &ks[..ks.len() - 1]);
+            let keys = keys(backend, text, 3 * n, 5);
+            let (keys, mut first) = (keys.keys(), vec![0; 3 * n]);
+            outermost.hash().unwrap_or(DEFAULT_HASH).with_seed(SEED).digest_batch(keys, &mut first, &mut []);
+            let all = Batch { keys, digests: Digests { first: &first, second: &[] } };
+
+            for simd in SimdLevel::available() {
+                let context = format!("{}{} {ks:?} {}", backend.info().name, order.settings, simd.name());
+                let mut nest = outermost.nest(Job { keys: n as u64, seed: SEED, simd }, fewer).unwrap();
+                nest.add(all.slice(0..n / 2), &mut Vec::new()).unwrap();
+                for mut region in nest.regions(5) {
+                    region(all.slice(n / 2..n), &mut Vec::new()).unwrap();
+                }
+                let nest = nest.finish().unwrap();
+                let apart: Vec<_> = designs.iter().map(|it| build(&**it, keys.slice(0..n), simd)).collect();
+                for (nested, apart) in nest.inner().into_iter().chain([&*nest]).zip(&apart) {
+                    assert!(nested.arrays() == apart.filter.arrays(), "{context}");
+                }
+                // Members alone, then members that absent keys follow, then absent keys alone.
+                for asked in [0..n, 0..3 * n, n..3 * n] {
+                    let ends: Vec<_> = (0..ks.len()).map(|at| asked.len() / (1 + at % 3)).collect();
+                    let own = |(filter, &end)| count(filter, keys.slice(asked.start..asked.start + end));
+                    let expected: Vec<_> = apart.iter().zip(&ends).map(own).collect();
+                    assert_eq!(nest.count_each(all.slice(asked), &ends).unwrap(), expected, "{context}");
+                }
+            }
+        }
+    }
+    assert!(nests >= 4 * 12, "{nests}");
+}
+
+#[test]
 fn every_hashed_layout_agrees_with_its_design_under_siphash() {
     const N: usize = 5000;
     const TRIALS: u64 = 32;

@@ -9,6 +9,9 @@ use crate::engine::Engine;
 /// Filters held at once by one trial. More would save little key generation.
 const BUNDLE_BYTES: u64 = 256 << 20;
 
+/// The same where the next filter is of the same nest, and so costs only its further probes.
+const NEST_BYTES: u64 = 1 << 30;
+
 /// From this size, threads share one filter rather than each building their own.
 const SHARED_FROM: u64 = 128 << 20;
 
@@ -17,6 +20,7 @@ const SHARED_FROM_OPERATIONS: u64 = 1 << 20;
 
 /// Cells that share keys, take them in the same form, and whose filters are in memory together.
 pub(super) struct Bundle {
+    /// Those of a nest are side by side, fewest probes first.
     pub cells: Vec<usize>,
     /// Keys made at a time.
     pub span: u64,
@@ -39,12 +43,17 @@ pub(super) fn bundles(
     let by_form = |group| group_by(group, |&index: &usize| cells[index].design.hash().is_some());
     for group in groups(cells, running.iter().copied()).into_iter().flat_map(by_form) {
         let mut is_open = false;
-        for index in group {
+        let nests = group_by(group, |&index: &usize| cells[index].nest().ok_or(index));
+        let by_k = |nest: Vec<usize>| nest.into_iter().sorted_by_key(|&index| cells[index].k());
+        for index in nests.into_iter().flat_map(by_k) {
             let (bytes, alone) =
                 (cells[index].footprint, cells[index].setup.info().pace.is_exclusive);
+            let most = |members: &[usize]| {
+                let is_nested = members.last().is_some_and(|&it| cells[it].nests_with(&cells[index]));
+                if is_nested { NEST_BYTES } else { BUNDLE_BYTES }.min(per_thread / 2)
+            };
             match packed.last_mut() {
-                Some((members, total))
-                    if is_open && !alone && *total + bytes <= BUNDLE_BYTES.min(per_thread / 2) =>
+                Some((members, total)) if is_open && !alone && *total + bytes <= most(members) =>
                 {
                     members.push(index);
                     *total += bytes;

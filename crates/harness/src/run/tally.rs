@@ -60,6 +60,14 @@ impl Tally {
         })
     }
 
+    pub(super) fn of_probes(hits: u64) -> Self {
+        Self { hits, ..Self::default() }
+    }
+
+    pub(super) fn of_members(kept: u64, present: u64) -> Self {
+        Self { kept, lost: kept - present, ..Self::default() }
+    }
+
     /// A filter that could not be built.
     pub(super) fn failure() -> Self {
         Self { failed: 1, ..Self::default() }

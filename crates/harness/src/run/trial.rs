@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use bloomlab_filters::{self as filters, Builder, Hasher, Job, Query, Region};
+use bloomlab_filters::{self as filters, Batch, Builder, Hasher, Job, Query, Region};
 use bloomlab_keys::Draw;
+use itertools::Itertools;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -27,9 +28,11 @@ pub fn hash_seed(seed: u64, trial: u64) -> u64 {
 struct Trial<'a> {
     engine: &'a Engine,
     cells: &'a [&'a Cell],
+    /// The same cells, by the builder that they share. Most have one each.
+    nests: Vec<&'a [&'a Cell]>,
     seed: u64,
     hashers: Vec<Hasher>,
-    /// Which of those each cell takes digests from.
+    /// Which of those each nest takes digests from.
     hasher_of: Vec<Option<usize>>,
     /// Keys made before any filter sees them.
     span: u64,
@@ -80,11 +83,12 @@ pub(super) fn run(
             hashers.len() - 1
         })
     };
-    let hasher = |cell: &&Cell| {
-        cell.design.hash().map(|hash| place_of(Hasher::new(hash, seed, engine.simd)))
+    let hasher = |nest: &&[&Cell]| {
+        nest[0].design.hash().map(|hash| place_of(Hasher::new(hash, seed, engine.simd)))
     };
-    let hasher_of = cells.iter().map(hasher).collect();
-    let trial = Trial { engine, cells, seed, hashers, hasher_of, span };
+    let nests: Vec<_> = cells.chunk_by(|a, b| a.nests_with(b)).collect();
+    let hasher_of = nests.iter().map(hasher).collect();
+    let trial = Trial { engine, cells, nests, seed, hashers, hasher_of, span };
 
     let queries = cells.iter().map(|cell| cell.sampling.queries).max().unwrap_or(0);
     let tallies = match first.keys_per_filter() {
@@ -108,8 +112,11 @@ impl Trial<'_> {
     fn measure(&self, part: &Part, feeds: &mut [Feed]) -> Result<Vec<Tally>, Error> {
         feeds.iter_mut().for_each(Feed::reset);
         let job = Job { keys: part.members, seed: self.seed, simd: self.engine.simd };
-        let mut builders: Vec<_> =
-            self.cells.iter().map(|cell| cell.design.builder(job)).collect::<Result<_, _>>()?;
+        let builder = |nest: &&[&Cell]| match nest.split_last().expect("no nest is empty") {
+            (only, []) => only.design.builder(job),
+            (last, inner) => last.design.nest(job, &inner.iter().map(|it| it.k()).collect_vec()),
+        };
+        let mut builders: Vec<_> = self.nests.iter().map(builder).try_collect()?;
         let refused = self.insert(part, &mut builders, feeds)?;
 
         let (first, (deleted, others)) = (self.cells[0], self.cells[0].setup.deleted());
@@ -133,12 +140,13 @@ impl Trial<'_> {
         let mut tallies = self.sum_over(spans, feeds, |(side, span), feed| {
             self.ask(part, side, span, &filters, &refused, feed)
         })?;
-        for (index, tally) in tallies.iter_mut().enumerate() {
-            tally.refused = refused[index].len();
-            tally.add(match &filters[index] {
-                Some(filter) => Tally::of_filter(self.cells[index], &**filter)?,
-                None => Tally::failure(),
-            });
+        let built = filters.iter().zip(&refused).flat_map(|(filter, refused)| {
+            let inner = filter.iter().flat_map(|filter| filter.inner()).map(Some);
+            inner.chain([filter.as_deref()]).zip(std::iter::repeat(refused))
+        });
+        for ((tally, cell), (filter, refused)) in tallies.iter_mut().zip(self.cells).zip(built) {
+            tally.refused = refused.len();
+            tally.add(filter.map_or(Ok(Tally::failure()), |it| Tally::of_filter(cell, it))?);
         }
         Ok(tallies)
     }
@@ -174,7 +182,7 @@ impl Trial<'_> {
             for (index, _, declined) in &mut regions {
                 declined.drain(..).for_each(|member| refused[*index].insert(member));
             }
-            self.engine.control.advance((step.end - step.start) * filters as u64)?;
+            self.engine.control.advance((step.end - step.start) * self.cells.len() as u64)?;
         }
         Ok(refused)
     }
@@ -216,35 +224,48 @@ impl Trial<'_> {
         feed: &mut Feed,
     ) -> Result<Vec<Tally>, Error> {
         let (keys, answers) = feed.load(&part.draw, side, span.clone(), &self.hashers);
-        let mut tallies = vec![Tally::default(); filters.len()];
-        let mut work = 0;
-        for (index, tally) in tallies.iter_mut().enumerate() {
-            let (cell, refused) = (self.cells[index], &refused[index]);
-            let end = if side == Side::Probes { cell.sampling.queries } else { u64::MAX };
-            let batch = keys.batch(self.hasher_of[index], end);
-            work += batch.len() as u64;
-            let Some(filter) = filters[index].as_ref().filter(|_| !batch.is_empty()) else {
+        let (mut tallies, mut work) = (Vec::with_capacity(self.cells.len()), 0);
+        let tally = |asked: u64, present: u64| match side {
+            Side::Probes => Tally::of_probes(present),
+            Side::Members => Tally::of_members(asked, present),
+        };
+        for (index, nest) in self.nests.iter().enumerate() {
+            let batch_of = |cell: &Cell| {
+                let end = if side == Side::Probes { cell.sampling.queries } else { u64::MAX };
+                keys.batch(self.hasher_of[index], end)
+            };
+            let batch = nest.iter().map(|cell| batch_of(cell)).max_by_key(Batch::len);
+            let Some((filter, batch)) = filters[index].as_ref().zip(batch.filter(|it| !it.is_empty())) else {
+                work += batch.map_or(0, |batch| batch.len() as u64);
+                tallies.extend(nest.iter().map(|_| Tally::default()));
                 continue;
             };
+            if nest.len() > 1 {
+                let ends = nest.iter().map(|cell| batch_of(cell).len()).collect_vec();
+                let counts = ends.iter().zip(filter.count_each(batch, &ends)?);
+                tallies.extend(counts.map(|(&asked, present)| tally(asked as u64, present)));
+                work += ends.iter().sum::<usize>() as u64;
+                continue;
+            }
 
-            let repeats = cell.population.repeats().filter(|_| side == Side::Probes);
+            let (asked, refused) = (batch.len() as u64, &refused[index]);
+            let repeats = nest[0].population.repeats().filter(|_| side == Side::Probes);
             let wants_each = repeats.is_some() || side == Side::Members && !refused.0.is_empty();
             answers.resize(if wants_each { batch.len() } else { 0 }, false);
             let present = filter.lookup(batch, wants_each.then_some(&mut answers[..]))?;
             let each = answers.iter().copied().zip(span.clone());
-            if side == Side::Probes {
-                let lines =
-                    |probe: u64| repeats.map_or(0, |all| all[(part.probes.start + probe) as usize]);
-                tally.hits = present;
-                tally.traffic =
-                    each.filter(|&(hit, _)| hit).map(|(_, probe)| u128::from(lines(probe))).sum();
+            tallies.push(if let Some(repeats) = repeats {
+                let lines = |probe: u64| u128::from(repeats[(part.probes.start + probe) as usize]);
+                let mut tally = tally(asked, present);
+                tally.traffic = each.filter(|&(hit, _)| hit).map(|(_, probe)| lines(probe)).sum();
+                tally
             } else {
                 let declined = each.filter(|&(_, member)| refused.contains(member));
                 let (count, found) = declined
                     .fold((0, 0), |(count, found), (hit, _)| (count + 1, found + u64::from(hit)));
-                tally.kept = batch.len() as u64 - count;
-                tally.lost = tally.kept - (present - found);
-            }
+                tally(asked - count, present - found)
+            });
+            work += asked;
         }
         self.engine.control.advance(work)?;
         Ok(tallies)

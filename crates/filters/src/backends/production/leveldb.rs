@@ -56,7 +56,7 @@ struct RotatedSteps(Modulo);
 
 impl Scheme for RotatedSteps {
     #[inline(always)]
-    fn position(&self, cursor: &mut Cursor, round: u32, _scale: impl Scale) -> u64 {
+    fn position(&self, cursor: Cursor, round: u32, _scale: impl Scale) -> u64 {
         self.0.reduce(rotated_step(cursor.value as u32, round).into())
     }
 }

@@ -81,7 +81,7 @@ struct Skipping<const SKIPPED: u32>(Steps<false>);
 
 impl<const SKIPPED: u32> Scheme for Skipping<SKIPPED> {
     #[inline(always)]
-    fn position(&self, cursor: &mut Cursor, round: u32, scale: impl Scale) -> u64 {
+    fn position(&self, cursor: Cursor, round: u32, scale: impl Scale) -> u64 {
         self.0.position(cursor, round + SKIPPED, scale)
     }
 }

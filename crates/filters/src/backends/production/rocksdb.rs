@@ -110,6 +110,16 @@ pub(super) fn probes(millibits: u64) -> u32 {
     }
 }
 
+/// RocksDB multiplies the hash by the golden ratio after each probe.
+const POWERS: [u32; 64] = {
+    let (mut powers, mut probe) = ([1u32; 64], 1);
+    while probe < powers.len() {
+        powers[probe] = powers[probe - 1].wrapping_mul(0x9e3779b9);
+        probe += 1;
+    }
+    powers
+};
+
 #[derive(Clone, Copy)]
 struct FastLocal {
     lines: u64,
@@ -127,9 +137,8 @@ impl Scheme for FastLocal {
     }
 
     #[inline(always)]
-    fn position(&self, cursor: &mut Cursor, _round: u32, _scale: impl Scale) -> u64 {
-        let within = cursor.stride as u32;
-        cursor.stride = within.wrapping_mul(0x9e3779b9).into();
+    fn position(&self, cursor: Cursor, round: u32, _scale: impl Scale) -> u64 {
+        let within = (cursor.stride as u32).wrapping_mul(POWERS[round as usize % POWERS.len()]);
         cursor.value + u64::from(within >> 23)
     }
 }
@@ -148,7 +157,7 @@ impl<const LINE: u64> Scheme for LegacyLocal<LINE> {
     }
 
     #[inline(always)]
-    fn position(&self, cursor: &mut Cursor, round: u32, _scale: impl Scale) -> u64 {
+    fn position(&self, cursor: Cursor, round: u32, _scale: impl Scale) -> u64 {
         cursor.value + u64::from(rotated_step(cursor.stride as u32, round)) % LINE
     }
 }

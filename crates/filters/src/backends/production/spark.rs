@@ -114,7 +114,7 @@ pub(super) struct Steps<const LONG: bool>(pub Modulo);
 
 impl<const LONG: bool> Scheme for Steps<LONG> {
     #[inline(always)]
-    fn position(&self, cursor: &mut Cursor, round: u32, _scale: impl Scale) -> u64 {
+    fn position(&self, cursor: Cursor, round: u32, _scale: impl Scale) -> u64 {
         let (start, stride) =
             (i64::from((cursor.value >> 32) as i32), i64::from(cursor.value as i32));
         let steps = i64::from(round + 1) * stride;

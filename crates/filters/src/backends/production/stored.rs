@@ -115,7 +115,8 @@ impl StoredArray {
             ones: bits.ones(),
             steps_in_a_line: matches!(layout, RocksDbLegacy { .. }),
         };
-        let site = Site { bits, shape, hash, is_modulo: false, job: Job { keys: 0, seed, simd } };
+        let job = Job { keys: 0, seed, simd };
+        let site = Site { bits, inner: Vec::new(), shape, hash, is_modulo: false, job };
         let query = (recipe.lay_out)(site).finish()?;
         Ok(Self { query, hasher: Hasher::new(hash, seed, simd), family })
     }
