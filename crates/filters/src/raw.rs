@@ -1,4 +1,4 @@
-//! All of the crate's `unsafe` code: aligned memory, prefetch, and access without bounds checks.
+//! All of the crate's `unsafe` code: aligned memory, special instructions, and access without bounds checks.
 
 use std::any::Any;
 use std::io;
@@ -113,6 +113,25 @@ fn prefetch_at<T>(address: *const T) {
     unsafe {
         std::arch::asm!("prfm pldl1keep, [{0}]", in(reg) address, options(nostack, readonly, preserves_flags));
     }
+}
+
+/// CRC-32C. The crate first aligns its input, which for a short key takes longer than the checksum.
+#[inline(always)]
+pub(crate) fn crc32c(key: &[u8]) -> u32 {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("sse4.2") {
+        use std::arch::x86_64::{_mm_crc32_u8, _mm_crc32_u64};
+        #[inline]
+        #[target_feature(enable = "sse4.2")]
+        fn by_instruction(key: &[u8]) -> u32 {
+            let (words, tail) = key.as_chunks();
+            let sum = words.iter().fold(u32::MAX.into(), |sum, &word| _mm_crc32_u64(sum, u64::from_le_bytes(word)));
+            !tail.iter().fold(sum as u32, |sum, &byte| _mm_crc32_u8(sum, byte))
+        }
+        // SAFETY: the processor has SSE 4.2.
+        return unsafe { by_instruction(key) };
+    }
+    crc32c::crc32c(key)
 }
 
 /// One vector pass that stands in for a bounds check on each access, which costs a fifth of a loop.

@@ -74,6 +74,12 @@ impl<'a> ByteKeys<'a> {
         &self.bytes[self.offsets[index]..self.offsets[index + 1]]
     }
 
+    /// The lengths of a range of the keys.
+    #[inline(always)]
+    pub fn lengths(&self, range: Range<usize>) -> impl Iterator<Item = usize> + use<'a> {
+        self.offsets[range.start..=range.end].windows(2).map(|at| at[1] - at[0])
+    }
+
     /// The keys in order.
     #[inline(always)]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &'a [u8]> + use<'a> {

@@ -2,12 +2,11 @@
 //! are biased in a large array.
 
 use bloomlab_keys::Keys;
-use fearless_simd::prelude::*;
-use fearless_simd::u32x16;
+use fearless_simd::Simd;
 
 use super::prelude::*;
 use crate::engine::{KeyScheme, primes_from};
-use crate::hash::polynomial;
+use crate::hash::{Powers, polynomial};
 
 const BASES: [u32; 64] = primes_from(&[7, 11, 13, 31, 37, 61], 67);
 
@@ -76,52 +75,4 @@ impl Scheme for OfKeys<'_> {
             *position = self.modulus.reduce(hash.into());
         }
     }
-}
-
-/// Evaluates [`polynomial`] sixteen characters at a time.
-struct Powers {
-    base: u32,
-    /// base^15 down to 1, then zeros, so that a slice of it weights a shorter run of characters.
-    falling: [u32; 32],
-    sixteenth: u32,
-}
-
-impl Powers {
-    fn of(base: u32) -> Self {
-        let mut falling = [0; 32];
-        let mut power = 1u32;
-        for weight in falling[..16].iter_mut().rev() {
-            (*weight, power) = (power, power.wrapping_mul(base));
-        }
-        Self { base, falling, sixteenth: power }
-    }
-
-    #[inline(always)]
-    fn evaluate<S: Simd>(&self, simd: S, text: &[u8]) -> u32 {
-        if let Some(first) = text.first_chunk() {
-            let (head, blocks) = text.as_rchunks::<16>();
-            let mut seen = widen(simd, first);
-            let mut sums = seen * u32x16::from_slice(simd, &self.falling[16 - head.len()..][..16]);
-            for block in blocks {
-                let characters = widen(simd, block);
-                seen |= characters;
-                sums = sums * self.sixteenth
-                    + characters * u32x16::from_slice(simd, &self.falling[..16]);
-            }
-            // Only in ASCII is a byte a code unit.
-            if seen.simd_lt(0x80).all_true() {
-                return sums.reduce_sum();
-            }
-        }
-        polynomial(self.base, text)
-    }
-}
-
-#[inline(always)]
-fn widen<S: Simd>(simd: S, bytes: &[u8; 16]) -> u32x16<S> {
-    u32x16::from_fn(
-        simd,
-        #[inline(always)]
-        |lane| bytes[lane].into(),
-    )
 }

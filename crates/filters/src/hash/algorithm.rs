@@ -2,6 +2,11 @@
 
 use std::ops::Range;
 
+use bloomlab_keys::ByteKeys;
+use bloomlab_simd::SimdLevel;
+
+use super::lengths::by_length;
+
 /// A hash function. Implement this and add a line to [`HASHES`](crate::HASHES).
 pub(crate) trait Algorithm {
     const NAME: &'static str;
@@ -11,12 +16,31 @@ pub(crate) trait Algorithm {
     const MIXES_WELL: bool = true;
     const INTEGERS_ONLY: bool = false;
     const READS_CHARACTERS: bool = false;
+    /// Whether its branches depend on a key's exact length, so that a batch is best sorted by that.
+    const LOOPS: bool = true;
 
     fn bytes(seed: u64, key: &[u8]) -> Digest;
 
     #[inline(always)]
     fn int(seed: u64, key: u64) -> Digest {
         Self::bytes(seed, &key.to_le_bytes())
+    }
+
+    /// [`Self::bytes`] of each key. `second` is empty unless a 128-bit digest's other half is wanted.
+    fn each(_simd: SimdLevel, seed: u64, keys: ByteKeys, first: &mut [u64], second: &mut [u64]) {
+        if !Self::LOOPS {
+            for (key, first) in keys.iter().zip(first) {
+                *first = Self::bytes(seed, key).first;
+            }
+            return;
+        }
+        by_length(keys, #[inline(always)] |index, key| {
+            let digest = Self::bytes(seed, key);
+            first[index] = digest.first;
+            if Self::BITS > 64 && let Some(second) = second.get_mut(index) {
+                *second = digest.second;
+            }
+        });
     }
 }
 
@@ -74,6 +98,13 @@ impl<'a> Digests<'a> {
 }
 
 /// Up to eight bytes as an unsigned little-endian number.
+#[inline(always)]
 pub(crate) fn little_endian(bytes: &[u8]) -> u64 {
-    bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte))
+    let len = bytes.len();
+    // Reads that overlap put the same byte in the same place.
+    if let Some((&first, &last)) = bytes.first_chunk().zip(bytes.last_chunk()) {
+        return u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << (8 * (len - 4));
+    }
+    let byte = |at: usize| u64::from(bytes[at]) << (8 * at);
+    if len == 0 { 0 } else { byte(0) | byte(len / 2) | byte(len - 1) }
 }

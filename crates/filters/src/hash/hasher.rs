@@ -150,34 +150,21 @@ fn digest_batch<A: Algorithm>(
     second: &mut [u64],
 ) {
     if let Keys::Bytes(keys) = keys {
-        store::<A, _>(
-            keys.iter(),
-            first,
-            second,
-            #[inline(always)]
-            |key| A::bytes(seed, key),
-        );
+        A::each(simd, seed, keys, first, second);
     } else if let Some(keys) = keys.as_ints() {
-        dispatch!(simd, _simd => {
-            store::<A, _>(keys.iter(), first, second, #[inline(always)] |&key| A::int(seed, key));
-        });
+        dispatch!(simd, _simd => digest_ints::<A>(seed, keys, first, second));
     }
 }
 
 #[inline(always)]
-fn store<A: Algorithm, K>(
-    keys: impl Iterator<Item = K>,
-    first: &mut [u64],
-    second: &mut [u64],
-    digest: impl Fn(K) -> Digest,
-) {
+fn digest_ints<A: Algorithm>(seed: u64, keys: &[u64], first: &mut [u64], second: &mut [u64]) {
     if A::BITS > 64 && !second.is_empty() {
-        for (key, (first, second)) in keys.zip(first.iter_mut().zip(second)) {
-            Digest { first: *first, second: *second } = digest(key);
+        for (&key, (first, second)) in keys.iter().zip(first.iter_mut().zip(second)) {
+            Digest { first: *first, second: *second } = A::int(seed, key);
         }
     } else {
-        for (key, first) in keys.zip(first) {
-            *first = digest(key).first;
+        for (&key, first) in keys.iter().zip(first) {
+            *first = A::int(seed, key).first;
         }
     }
 }

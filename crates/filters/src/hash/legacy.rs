@@ -2,7 +2,11 @@
 
 use std::hash::Hasher;
 
+use bloomlab_keys::ByteKeys;
+use bloomlab_simd::{SimdLevel, dispatch};
+
 use super::algorithm::{Algorithm, Digest};
+use super::polynomial::{Powers, polynomial};
 
 fn through(mut hasher: impl Hasher, key: &[u8]) -> Digest {
     hasher.write(key);
@@ -49,7 +53,7 @@ impl Algorithm for Crc32c {
 
     #[inline(always)]
     fn bytes(_seed: u64, key: &[u8]) -> Digest {
-        Digest::of_32(crc32c::crc32c(key))
+        Digest::of_32(crate::raw::crc32c(key))
     }
 }
 
@@ -58,6 +62,7 @@ pub(crate) struct FxHash;
 impl Algorithm for FxHash {
     const NAME: &str = "fxhash";
     const ABOUT: &str = "the Rust compiler's table hash (rustc-hash 2): `write` or `write_u64`";
+    const LOOPS: bool = false;
     const SEEDED: bool = false;
     const MIXES_WELL: bool = false;
 
@@ -93,27 +98,11 @@ impl Algorithm for Java {
     fn int(_seed: u64, key: u64) -> Digest {
         Digest::of_32((key ^ key >> 32) as u32)
     }
-}
 
-/// The polynomial hash of a UTF-8 key's UTF-16 code units, as Java computes it.
-///
-/// A byte that is not UTF-8 counts as a lone surrogate of its own, so distinct keys stay distinct.
-#[inline(always)]
-pub(crate) fn polynomial(base: u32, key: &[u8]) -> u32 {
-    let step = |hash: u32, unit: u16| hash.wrapping_mul(base).wrapping_add(unit.into());
-    if key.is_ascii() {
-        // Four terms at a time, because each step waits for the multiplication before it.
-        let (quads, rest) = key.as_chunks::<4>();
-        let of_bytes =
-            |hash, bytes: &[u8]| bytes.iter().fold(hash, |hash, &byte| step(hash, byte.into()));
-        let shift = base.wrapping_pow(4);
-        let head = quads
-            .iter()
-            .fold(0u32, |hash, quad| hash.wrapping_mul(shift).wrapping_add(of_bytes(0, quad)));
-        return of_bytes(head, rest);
+    fn each(simd: SimdLevel, _seed: u64, keys: ByteKeys, first: &mut [u64], _: &mut [u64]) {
+        let powers = Powers::of(31);
+        dispatch!(simd, simd => for (key, first) in keys.iter().zip(first) {
+            *first = Digest::of_32(powers.evaluate(simd, key)).first;
+        });
     }
-    key.utf8_chunks().fold(0, |hash, chunk| {
-        let stray = chunk.invalid().iter().map(|&byte| 0xdc00 | u16::from(byte));
-        chunk.valid().encode_utf16().chain(stray).fold(hash, step)
-    })
 }

@@ -5,13 +5,16 @@ mod general;
 mod hasher;
 mod integer;
 mod legacy;
+pub(crate) mod lengths;
+pub(crate) mod murmur;
+mod polynomial;
 
 pub(crate) use algorithm::{Algorithm, little_endian};
 pub use algorithm::{Digest, Digests};
 pub(crate) use general::{Murmur64, Murmur128, Xxh64};
 pub use hasher::{Hash, Hasher};
 pub(crate) use integer::{Identity, mix64};
-pub(crate) use legacy::polynomial;
+pub(crate) use polynomial::{Powers, polynomial};
 
 /// Every hash that can be chosen.
 pub const HASHES: &[Hash] = &[

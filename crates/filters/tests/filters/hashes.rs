@@ -1,6 +1,8 @@
 //! Known answers for every hash, from other implementations or from the hash's specification.
 
 use bloomlab_filters::*;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 const URL: Key = Key::Bytes("https://example.com/item/42?é".as_bytes());
 const EMPTY: Key = Key::Bytes(b"");
@@ -69,6 +71,59 @@ fn every_hash_gives_its_known_answers() {
                 _ => (u128::from(second) << 64 | u128::from(first), expected),
             };
             assert_eq!(digest, expected, "{name} of {key:?}");
+        }
+    }
+}
+
+/// Keys with lengths in each range in turn, so that batches have few lengths, many, and only one.
+fn mixed_keys(random: &mut ChaCha8Rng, greatest_byte: u8) -> KeyBuf {
+    let mut keys = KeyBuf::default();
+    for lengths in [0..300, 50..70, 36..37, 36..37, 200..201, 200..201, 0..9] {
+        for _ in 0..1100 {
+            let len = random.random_range(lengths.clone());
+            let key: Vec<u8> = (0..len).map(|_| random.random_range(0..=greatest_byte)).collect();
+            keys.push(Key::Bytes(&key));
+        }
+    }
+    keys
+}
+
+#[test]
+fn a_batch_has_the_digests_of_its_single_keys() {
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let integers: KeyBuf = (0..100).map(|_| random.random::<u64>()).collect();
+    let of_systems = BACKENDS.iter().filter_map(|it| it.info().hashing.digest(DEFAULT_HASH));
+    for keys in [mixed_keys(&mut random, 127), mixed_keys(&mut random, 255), integers] {
+        for hash in HASHES.iter().copied().chain(of_systems.clone()) {
+            for simd in SimdLevel::available() {
+                let (hasher, keys) = (Hasher::new(hash, 7, simd), keys.keys());
+                let (mut first, mut second) = (vec![0; keys.len()], vec![0; keys.len()]);
+                hasher.digest_batch(keys, &mut first, &mut second);
+                let batch = Digests { first: &first, second: if hash.is_wide() { &second } else { &[] } };
+                for (index, key) in keys.iter().enumerate() {
+                    assert_eq!(batch.get(index), hasher.digest(key), "{} of {key:?}", hash.name);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_hashes_that_we_write_out_equal_their_crates() {
+    let mut random = ChaCha8Rng::seed_from_u64(2);
+    for key in mixed_keys(&mut random, 255).keys().iter() {
+        let (seed, number): (u64, u64) = (random.random(), random.random());
+        let ours = |name, key| hash(name).unwrap().with_seed(seed).digest(key);
+        let Key::Bytes(bytes) = key else { unreachable!() };
+        let Digest { first, second } = ours("murmur3-128", key);
+        let wide = u128::from(second) << 64 | u128::from(first);
+        assert_eq!(wide, murmur3::murmur3_x64_128_of_slice(bytes, seed as u32));
+        assert_eq!(ours("murmur3-32", key).first as u32, murmur3::murmur3_32_of_slice(bytes, seed as u32));
+        assert_eq!(ours("crc32c", key).first as u32, crc32c::crc32c(bytes));
+        let spelt = number.to_le_bytes();
+        for name in ["seahash", "xxh64"] {
+            let hasher = hash(name).unwrap().with_seed(seed);
+            assert_eq!(hasher.digest(number.into()), hasher.digest(Key::Bytes(&spelt)), "{name}");
         }
     }
 }

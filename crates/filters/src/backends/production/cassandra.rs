@@ -1,7 +1,7 @@
 //! Cassandra's filter of partition keys.
 
 use super::common::{double_hashing, info, rate, rate_literal};
-use super::murmur::Murmur;
+use crate::hash::murmur::Murmur;
 use crate::backends::prelude::*;
 
 /// The rates that Cassandra sizes by: a row for each of 2 to 20 bits per key, a column for each k.
@@ -98,7 +98,7 @@ impl Algorithm for SignedMurmur {
         let word = |bytes: &[u8]| {
             u128::from(bytes.iter().rfold(0, |word: u64, &byte| word << 8 ^ byte as i8 as u64))
         };
-        let (state, tail) = Murmur::of_blocks(key);
+        let (state, tail) = Murmur::of_blocks(0, key);
         let (low, high) = tail.split_at(tail.len().min(8));
         let [first, second] = state.finish(word(high) << 64 | word(low), key.len());
         Digest { first, second }

@@ -6,7 +6,7 @@ use bloomlab_keys::Key;
 use libm::{ceil, log};
 
 use super::common::{info, rate_literal, raw_bits};
-use super::murmur::Murmur;
+use crate::hash::murmur::{Murmur, tail_block};
 use crate::backends::prelude::*;
 use crate::engine::{staged, staged_lookup};
 use crate::raw::{outgrows_cache, prefetch};
@@ -55,8 +55,8 @@ fn words(key: Key) -> [u64; 4] {
 /// MurmurHash3 128 of the key, and of the key followed by a byte 1.
 #[inline(always)]
 fn words_of_bytes(key: &[u8]) -> [u64; 4] {
-    let (state, bytes) = Murmur::of_blocks(key);
-    let tail = bytes.iter().rfold(0, |tail, &byte| tail << 8 | u128::from(byte));
+    let (state, bytes) = Murmur::of_blocks(0, key);
+    let tail = tail_block(bytes);
     let longer = tail | 1 << (8 * bytes.len());
     let [a, b] = state.finish(tail, key.len());
     let [c, d] = match bytes.len() {

@@ -8,7 +8,6 @@ mod common;
 pub(super) mod go_bloom;
 pub(super) mod guava;
 pub(super) mod leveldb;
-mod murmur;
 pub(super) mod orc;
 pub(super) mod parquet;
 pub(super) mod parquet_arrow;

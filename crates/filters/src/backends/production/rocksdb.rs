@@ -167,6 +167,7 @@ pub(super) struct Xxh3Preview;
 impl Algorithm for Xxh3Preview {
     const NAME: &str = "xxph3";
     const ABOUT: &str = "the preview of XXH3 in xxHash 0.7.2, as RocksDB froze it";
+    const LOOPS: bool = false;
     const SEEDED: bool = false;
 
     #[inline(always)]

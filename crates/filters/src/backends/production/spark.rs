@@ -2,11 +2,15 @@
 
 use std::f64::consts::LN_2;
 
+use bloomlab_keys::ByteKeys;
 use bloomlab_notation::show;
+use bloomlab_simd::dispatch;
 
 use super::common::{double_hashing, info, rate_literal};
 use super::guava;
 use crate::backends::prelude::*;
+use crate::hash::lengths::in_lanes;
+use crate::hash::murmur;
 
 const MAX_ITEMS: Setting = Setting::number(
     "max-items",
@@ -137,22 +141,23 @@ impl Algorithm for SparkMurmur {
 
     #[inline(always)]
     fn bytes(seed: u64, key: &[u8]) -> Digest {
-        // The seed is 0 unless a stored filter brings its own.
-        let first = murmur(seed as u32, key);
-        Digest::of_64(u64::from(first) << 32 | u64::from(murmur(first, key)))
+        Digest::of_64(chained(seed, [key])[0])
+    }
+
+    fn each(simd: SimdLevel, seed: u64, keys: ByteKeys, first: &mut [u64], _: &mut [u64]) {
+        dispatch!(simd, _simd => in_lanes(
+            keys,
+            first,
+            #[inline(always)] |keys| chained(seed, keys),
+            #[inline(always)] |key| chained(seed, key),
+        ));
     }
 }
 
+/// The seed is 0 unless a stored filter brings its own.
 #[inline(always)]
-fn murmur(seed: u32, key: &[u8]) -> u32 {
-    let round = |hash: u32, word: u32| {
-        let word = word.wrapping_mul(0xcc9e2d51).rotate_left(15).wrapping_mul(0x1b873593);
-        (hash ^ word).rotate_left(13).wrapping_mul(5).wrapping_add(0xe6546b64)
-    };
-    let (words, tail) = key.as_chunks();
-    let hash = words.iter().map(|&word| u32::from_le_bytes(word)).fold(seed, round);
-    let hash = tail.iter().map(|&byte| byte as i8 as u32).fold(hash, round) ^ key.len() as u32;
-    let hash = (hash ^ hash >> 16).wrapping_mul(0x85ebca6b);
-    let hash = (hash ^ hash >> 13).wrapping_mul(0xc2b2ae35);
-    hash ^ hash >> 16
+fn chained<const N: usize>(seed: u64, keys: [&[u8]; N]) -> [u64; N] {
+    let first = murmur::narrow::<N, true>([seed as u32; N], keys);
+    let second = murmur::narrow::<N, true>(first, keys);
+    std::array::from_fn(|lane| u64::from(first[lane]) << 32 | u64::from(second[lane]))
 }
