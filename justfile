@@ -23,7 +23,7 @@ bench:
     cargo run --release -- bench --suite --out reports/speed
     grep -E '^backend,|,hash,batch,' reports/speed/results.csv > experiments/hash-costs.csv
 
-# Time bloomlab beside fastbloom, sbbf-rs and Boost.Bloom; parts are filters, sweeps and threads
+# Time bloomlab beside other libraries, into reports/peers; parts are sweeps, hashes, filters, families and threads
 peers *parts:
     bash crates/peers/run.sh {{ parts }}
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds bloomlab as users do and the peers with native CPU flags, then times them side by side.
-# Arguments choose parts: filters, sweeps, threads. BOOST_INCLUDE names Boost's include folder.
+# Arguments choose parts: sweeps, hashes, filters, families, threads. BOOST_INCLUDE names Boost's include folder.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 target=${CARGO_TARGET_DIR:-target}

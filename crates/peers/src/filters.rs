@@ -1,23 +1,26 @@
 //! Inserts and lookups of each library, on the same keys, memory and k, in interleaved repeats.
 
 use std::io::{BufRead, BufReader, Write};
+use std::ops::Range;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use bloomlab_keys::{KeyBuf, KeySet, Source};
 
+use crate::page::{Page, number};
 use crate::{Programs, median};
 
 const SIZES: [u64; 5] = [10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
 
-/// Each layout, the Rust crate that it is compared with, and its bits per key for a rate near 1%.
-const LAYOUTS: [(&str, &str, f64); 2] =
-    [("standard", "fastbloom", 9.6), ("simd-blocked", "sbbf-rs", 10.5)];
+/// Each layout, and its bits per key for a rate near 1%.
+const LAYOUTS: [(&str, f64); 2] = [("standard", 9.6), ("simd-blocked", 10.5)];
 
 struct Worker {
     process: Child,
     input: ChildStdin,
     output: BufReader<ChildStdout>,
+    /// A filter outside these was not built as it was meant to be.
+    rates: Range<f64>,
 }
 
 impl Worker {
@@ -38,7 +41,12 @@ impl Worker {
         let (mut input, output) =
             process.stdin.take().zip(process.stdout.take()).context("pipes")?;
         keys.iter().try_for_each(|keys| input.write_all(bytemuck::cast_slice(keys)))?;
-        Ok(Self { process, input, output: BufReader::new(output) })
+        let rates = match layout {
+            "cuckoo" => 0.02..0.04,
+            "ribbon" | "fuse8" => 0.0027..0.0055,
+            _ => 0.007..0.014,
+        };
+        Ok(Self { process, input, output: BufReader::new(output), rates })
     }
 
     /// Nanoseconds per key over passes that add up to 10 ms, after a warm-up if passes are short.
@@ -61,8 +69,8 @@ impl Worker {
         let (spent, hits) = line.trim().split_once(' ').context("a worker stopped")?;
         let rate = hits.parse::<f64>()? / keys as f64;
         ensure!(
-            operation == "insert" || (0.007..0.014).contains(&rate),
-            "a worker's rate is {rate}, not about 1%"
+            operation == "insert" || self.rates.contains(&rate),
+            "a worker's rate is {rate}, and not in {:?}", self.rates
         );
         Ok(spent.parse()?)
     }
@@ -74,54 +82,65 @@ impl Drop for Worker {
     }
 }
 
-pub fn compare(programs: &Programs) -> Result<()> {
-    println!("Nanoseconds per key, and how many times faster bloomlab is.\n");
-    println!(
-        "| Layout | n | Operation | Batch | Single | Rust crate | Boost.Bloom | Batch vs Rust | Batch vs Boost | Single vs Rust |"
+pub fn compare(programs: &Programs, page: &mut Page) -> Result<()> {
+    page.paragraph(
+        "Nanoseconds for each key, and how many times as fast bloomlab is. The Rust crates are \
+         fastbloom and sbbf-rs.",
     );
-    println!("|---|--:|---|--:|--:|--:|--:|--:|--:|--:|");
+    let times = ["Layout", "Operation", "n", "Batch", "Single", "Rust crate", "Boost.Bloom"];
+    page.headings(2, &[&times[..], &["Batch vs Rust", "Batch vs Boost", "Single vs Rust"]].concat());
+    let calls = [(0, "batch"), (0, "single"), (1, "single"), (2, "batch"), (2, "single")];
     let mut ratios = Vec::new();
-    for (layout, _, bits_per_key) in LAYOUTS {
+    for (layout, bits_per_key) in LAYOUTS {
         for n in SIZES {
-            for (operation, [batch, single, rust, boost]) in
-                time(programs, layout, n, bits_per_key)?
-            {
+            let mut contest = Contest::new(programs, layout, n, bits_per_key)?;
+            for operation in ["insert", "miss"] {
+                let [batch, single, rust, boost, boost_single] = contest.time(operation, calls)?;
+                let boost = boost.min(boost_single);
                 let row = [rust / batch, boost / batch, rust / single];
-                let cells = [batch, single, rust, boost]
-                    .into_iter()
-                    .chain(row)
-                    .map(|value| format!("{value:.2}"));
-                println!(
-                    "| {layout} | {n:e} | {operation} | {} |",
-                    cells.collect::<Vec<_>>().join(" | ").replace("NaN", "-")
-                );
+                let cells = [batch, single, rust, boost].into_iter().chain(row).map(number);
+                page.row([layout.into(), operation.into(), format!("{n:e}")].into_iter().chain(cells));
                 ratios.push(row);
             }
         }
     }
-    println!("\nThe Rust crates are {} and {}.", LAYOUTS[0].1, LAYOUTS[1].1);
-    for (column, name) in
-        ["Batch vs Rust", "Batch vs Boost", "Single vs Rust"].into_iter().enumerate()
-    {
-        let values = ratios.iter().map(|row| row[column]);
-        let mean = (values.clone().map(f64::ln).sum::<f64>() / ratios.len() as f64).exp();
-        if mean.is_finite() {
-            println!(
-                "{name}: geometric mean {mean:.2}, least {:.2}",
-                values.fold(f64::INFINITY, f64::min)
-            );
+    let column = |at: usize| ratios.iter().map(move |row| row[at]);
+    let mean = |at| (column(at).map(f64::ln).sum::<f64>() / ratios.len() as f64).exp();
+    let least = |at| column(at).fold(f64::INFINITY, f64::min);
+    for (name, values) in [("Geometric mean", [0, 1, 2].map(mean)), ("Least", [0, 1, 2].map(least))] {
+        let blanks = times[1..].iter().map(|_| String::new());
+        page.row([name.into()].into_iter().chain(blanks).chain(values.map(number)));
+    }
+    Ok(())
+}
+
+pub fn compare_families(programs: &Programs, page: &mut Page) -> Result<()> {
+    page.paragraph("Nanoseconds for each key, with fingerprints of 8 bits, and how many times as fast bloomlab's batches are.");
+    page.headings(3, &["Family", "Crate", "Operation", "n", "bloomlab", "Crate", "Ratio"]);
+    let programs = Programs { boost: None, ..*programs };
+    for (family, name) in [("cuckoo", "cuckoofilter"), ("ribbon", "pleat"), ("fuse8", "xorf")] {
+        // `cuckoofilter` rounds up to a power of two, so these fill it as far as ours.
+        for n in [1 << 17, 1 << 20, 1 << 24].map(|slots| slots * 95 / 100) {
+            let mut contest = Contest::new(&programs, family, n, 0.0)?;
+            for operation in ["insert", "miss"] {
+                let [ours, theirs] = contest.time(operation, [(0, "batch"), (1, "batch")])?;
+                let case = [family.into(), name.into(), operation.into(), format!("{n:.1e}")];
+                page.row(case.into_iter().chain([ours, theirs, theirs / ours].map(number)));
+            }
         }
     }
     Ok(())
 }
 
-/// For each operation: our batch and single calls, the Rust crate, and Boost's better call.
-fn time(
-    programs: &Programs,
-    layout: &str,
+/// A worker for each library, with the same keys: ours, the Rust crate, and Boost if it is there.
+struct Contest {
+    workers: Vec<Worker>,
     n: u64,
-    bits_per_key: f64,
-) -> Result<Vec<(&'static str, [f64; 4])>> {
+    pool: u64,
+}
+
+impl Contest {
+    fn new(programs: &Programs, layout: &str, n: u64, bits_per_key: f64) -> Result<Self> {
     let pool = if n <= 1_000_000 { 1 << 16 } else { 1 << 23 };
     let population = Source::generated(KeySet::parse("random-u64").context("a key set")??)
         .population(n, bloomlab_keys::Absent::Far)?;
@@ -137,23 +156,19 @@ fn time(
     let start = |(program, library): (Option<&str>, _)| {
         program.map(|program| Worker::start(program, library, layout, sizes, keys))
     };
-    let mut workers = libraries.into_iter().filter_map(start).collect::<Result<Vec<_>>>()?;
+    Ok(Self { workers: libraries.into_iter().filter_map(start).collect::<Result<_>>()?, n, pool })
+    }
 
-    let calls = [(0, "batch"), (0, "single"), (1, "single"), (2, "batch"), (2, "single")];
-    let repeats = if n > 10_000_000 { 3 } else { 7 };
-    let mut time = |(operation, keys)| {
+    /// The median time of each worker's call.
+    fn time<const N: usize>(&mut self, operation: &str, calls: [(usize, &str); N]) -> Result<[f64; N]> {
+        let keys = if operation == "insert" { self.n } else { self.pool };
         let mut samples = calls.map(|_| Vec::new());
-        for _ in 0..repeats {
+        for _ in 0..if self.n > 10_000_000 { 3 } else { 7 } {
             for (&(worker, mode), samples) in calls.iter().zip(&mut samples) {
-                samples.push(
-                    workers
-                        .get_mut(worker)
-                        .map_or(Ok(f64::NAN), |worker| worker.sample(operation, mode, keys))?,
-                );
+                let worker = self.workers.get_mut(worker);
+                samples.push(worker.map_or(Ok(f64::NAN), |it| it.sample(operation, mode, keys))?);
             }
         }
-        let [batch, single, rust, boost_batch, boost_single] = samples.map(median);
-        Ok((operation, [batch, single, rust, boost_batch.min(boost_single)]))
-    };
-    [("insert", n), ("miss", pool)].into_iter().map(&mut time).collect()
+        Ok(samples.map(median))
+    }
 }

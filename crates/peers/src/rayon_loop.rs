@@ -9,17 +9,14 @@ use bloomlab_keys::{KeyBuf, KeySet, Keys, Population, Source};
 use foldhash::fast::FixedState;
 use rayon::prelude::*;
 
-pub const BITS_PER_KEY: [u64; 4] = [8, 10, 12, 16];
-pub const KS: [u32; 4] = [4, 6, 8, 10];
-
 const CHUNK: u64 = 1024;
 
 type Bloom = fastbloom::BloomFilter<FixedState>;
 
-pub fn run(keys: &str, n: u64, trials: u64, queries: u64) -> Result<()> {
+pub fn run(keys: &str, n: u64, [sizes, ks]: [&[u64]; 2], trials: u64, queries: u64) -> Result<()> {
     let population = Source::generated(KeySet::parse(keys).context("a key set")??)
         .population(n, bloomlab_keys::Absent::Far)?;
-    let cells = BITS_PER_KEY.into_iter().flat_map(|bits| KS.map(|k| (bits, k)));
+    let cells = sizes.iter().flat_map(|&bits| ks.iter().map(move |&k| (bits, k as u32)));
     let jobs: Vec<_> = cells.flat_map(|cell| (0..trials).map(move |trial| (cell, trial))).collect();
     let hits = jobs.into_par_iter().with_max_len(1).map(|((bits, k), trial)| {
         let filter = fastbloom::BloomFilter::with_num_bits((n * bits) as usize)

@@ -11,15 +11,22 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 use bloomlab_filters::{
-    DEFAULT_HASH, Filter, Keys, Request, SimdBlockedFilter, Size, StandardFilter,
+    Filter, Hash, Keys, Request, SimdBlockedFilter, Size, StandardFilter,
 };
 use foldhash::fast::FixedState;
+
+use crate::families::{self, rebuilt};
 
 pub const STANDARD_K: u32 = 7;
 pub const SPLIT_BLOCK_K: u32 = 8;
 
+/// Our fastest hash that is sound on integers.
+pub fn integer_hash() -> Hash {
+    bloomlab_filters::hash("mix64").expect("it is built in")
+}
+
 /// A library without bulk calls gets a loop over its single ones.
-trait Library {
+pub trait Library {
     fn insert(&mut self, key: u64);
 
     fn contains(&self, key: u64) -> bool;
@@ -100,7 +107,7 @@ pub fn serve(library: &str, layout: &str, bits: u64, n: usize, pool: usize) -> R
     let mut keys = vec![0u64; n + pool];
     std::io::stdin().read_exact(bytemuck::cast_slice_mut(&mut keys))?;
     let keys = keys.split_at(n);
-    let (request, hasher) = (Request::new(n as u64, Size::Bits(bits)), DEFAULT_HASH.with_seed(1));
+    let (request, hasher) = (Request::new(n as u64, Size::Bits(bits)), integer_hash().with_seed(1));
     match (library, layout) {
         ("bloomlab", "standard") => answer(keys, || {
             Ok(touched(
@@ -108,7 +115,7 @@ pub fn serve(library: &str, layout: &str, bits: u64, n: usize, pool: usize) -> R
                 StandardFilter::clear,
             ))
         }),
-        ("bloomlab", _) => answer(keys, || {
+        ("bloomlab", "simd-blocked") => answer(keys, || {
             Ok(touched(
                 SimdBlockedFilter::new(request.with_k(SPLIT_BLOCK_K), hasher)?,
                 SimdBlockedFilter::clear,
@@ -119,12 +126,22 @@ pub fn serve(library: &str, layout: &str, bits: u64, n: usize, pool: usize) -> R
                 .hasher(FixedState::default())
                 .hashes(STANDARD_K))
         }),
-        ("rust", _) => answer(keys, || {
+        ("rust", "simd-blocked") => answer(keys, || {
             let mut filter = sbbf_rs_safe::Filter::new(1, bits as usize);
             filter.reset();
             Ok(filter)
         }),
-        _ => bail!("unknown library {library}"),
+        ("bloomlab", family) => {
+            answer(keys, || rebuilt(|keys| families::ours(family, keys).expect("a filter")))
+        }
+        ("rust", "cuckoo") => answer(keys, || rebuilt(families::cuckoo)),
+        ("rust", "ribbon") => answer(keys, || {
+            rebuilt(|keys| pleat::filter::StdRibbon::<8>::from_keys_pleated(keys).expect("a filter"))
+        }),
+        ("rust", "fuse8") => {
+            answer(keys, || rebuilt(|keys| xorf::BinaryFuse8::try_from(keys).expect("a filter")))
+        }
+        _ => bail!("{library} has no {layout}"),
     }
 }
 

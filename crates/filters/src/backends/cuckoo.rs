@@ -5,16 +5,12 @@ use bloomlab_theory::{BUCKET_SLOTS, Family, Table};
 
 use super::prelude::*;
 use crate::designs::{Fingerprints, bits_of};
-use crate::engine::{Buckets, Place, scale, scale_narrow, staged};
+use crate::engine::{Buckets, Place, RUN, lookup_in_runs, scale, scale_narrow, staged};
 use crate::hash::mix64;
 use crate::raw::outgrows_cache;
-use crate::traits::tally;
 
 /// The evictions that one insert may make.
 const MOST_MOVES: u64 = 500;
-
-/// The keys that a lookup places in one vector loop.
-const RUN: usize = 256;
 
 pub(super) const BACKEND: Builtin = Builtin {
     info: Info {
@@ -183,16 +179,12 @@ impl Builder for Cuckoo {
 impl Query for Cuckoo {
     fn lookup(&self, batch: Batch, answers: Option<&mut [bool]>) -> Result<u64, Error> {
         let is_narrow = self.simd.is_vector() && (self.buckets.count | self.values) >> 32 == 0;
-        let mut answers = answers.unwrap_or_default().chunks_mut(RUN);
-        let (mut present, mut found) = (0, [false; RUN]);
-        for run in batch.digests.first.chunks(RUN) {
+        Ok(lookup_in_runs(batch.digests.first, answers, |run, found| {
             dispatch!(self.simd, _simd => match is_narrow {
-                true => self.lookup_run(run, &mut found, scale_narrow),
-                false => self.lookup_run(run, &mut found, scale),
+                true => self.lookup_run(run, found, scale_narrow),
+                false => self.lookup_run(run, found, scale),
             });
-            present += tally(found[..run.len()].iter().copied(), answers.next());
-        }
-        Ok(present)
+        }))
     }
 
     #[inline(always)]

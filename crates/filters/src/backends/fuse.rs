@@ -3,11 +3,15 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use bloomlab_simd::dispatch;
 use bloomlab_theory::Rate;
 use libm::{exp2, floor, log, round};
+use xorf::Descriptor;
 
 use super::prelude::*;
-use crate::traits::tally;
+use crate::engine::{RUN, lookup_in_runs, scale_narrow};
+use crate::hash::murmur::avalanche;
+use crate::raw::{outgrows_cache, prefetch};
 
 /// The digests, and the construction's own tables.
 const BUILD_BYTES_PER_KEY: u64 = 48;
@@ -22,9 +26,31 @@ pub(super) const FUSE16: Builtin = backend::<xorf::BinaryFuse16, 16>(
     "static binary fuse filter: rate 2^-16 at about 18 bits per key",
 );
 
-trait Table: xorf::Filter<u64> + for<'a> TryFrom<&'a [u64]> + Send + Sync + 'static {}
-impl Table for xorf::BinaryFuse8 {}
-impl Table for xorf::BinaryFuse16 {}
+trait Fingerprint: bytemuck::Pod + Into<u32> + Send + Sync {}
+impl Fingerprint for u8 {}
+impl Fingerprint for u16 {}
+
+trait Table: for<'a> TryFrom<&'a [u64]> + Send + Sync + 'static {
+    type Fingerprint: Fingerprint;
+
+    fn into_parts(self) -> (Descriptor, Box<[Self::Fingerprint]>);
+}
+
+impl Table for xorf::BinaryFuse8 {
+    type Fingerprint = u8;
+
+    fn into_parts(self) -> (Descriptor, Box<[u8]>) {
+        (self.descriptor, self.fingerprints)
+    }
+}
+
+impl Table for xorf::BinaryFuse16 {
+    type Fingerprint = u16;
+
+    fn into_parts(self) -> (Descriptor, Box<[u16]>) {
+        (self.descriptor, self.fingerprints)
+    }
+}
 
 const fn backend<T: Table, const BITS: u64>(name: &'static str, about: &'static str) -> Builtin {
     Builtin {
@@ -84,31 +110,81 @@ impl<T: Table> Design for Fuse<T> {
     }
 
     fn builder(&self, job: Job) -> Result<Box<dyn Builder>, Error> {
-        let bits = self.bits;
         Ok(gather(job, move |mut digests| {
             // Construction fails on repeats, which a narrow hash produces.
             digests.sort_unstable();
             digests.dedup();
-            let table = (!digests.is_empty()).then(|| T::try_from(&digests)).transpose();
-            Ok(Box::new(Solved { table: table.map_err(|_| Error::NoSolution)?, bits }))
+            Ok(Box::new(Solved::<T::Fingerprint>::of::<T>(&digests, job.simd)?))
         }))
     }
 }
 
-/// No keys make no table.
-struct Solved<T> {
-    table: Option<T>,
-    bits: u64,
+/// A table that `xorf` built. Its own lookup takes one key at a time, and prefetches nothing.
+struct Solved<F> {
+    /// No keys make no table.
+    layout: Option<Descriptor>,
+    bits: BitArray,
+    simd: SimdLevel,
+    fingerprint: PhantomData<F>,
 }
 
-impl<T: Table> Query for Solved<T> {
+impl<F: Fingerprint> Solved<F> {
+    fn of<T: Table<Fingerprint = F>>(digests: &[u64], simd: SimdLevel) -> Result<Self, Error> {
+        let table = (!digests.is_empty()).then(|| T::try_from(digests)).transpose();
+        let (layout, fingerprints) = table.map_err(|_| Error::NoSolution)?.map(T::into_parts).unzip();
+        let bits = BitArray::from_bytes(bytemuck::cast_slice(&fingerprints.unwrap_or_default()))?;
+        Ok(Self { layout, bits, simd, fingerprint: PhantomData })
+    }
+
+    #[inline(always)]
+    fn lookup_run(&self, layout: &Descriptor, digests: &[u64], found: &mut [bool; RUN]) {
+        let table: &[F] = bytemuck::cast_slice(&self.bits.words);
+        let (len, mut lanes) = (digests.len().min(RUN), [[0; RUN]; 4]);
+        for at in 0..len {
+            [lanes[0][at], lanes[1][at], lanes[2][at], lanes[3][at]] = place(layout, digests[at]);
+        }
+        if outgrows_cache(table) {
+            (0..len).for_each(|at| lanes[1..].iter().for_each(|it| prefetch(table, it[at] as usize)));
+        }
+        for at in 0..len {
+            found[at] = self.has([lanes[0][at], lanes[1][at], lanes[2][at], lanes[3][at]]);
+        }
+    }
+
+    #[inline(always)]
+    fn has(&self, [fingerprint, a, b, c]: [u32; 4]) -> bool {
+        let table: &[F] = bytemuck::cast_slice(&self.bits.words);
+        let read = |slot: u32| table[slot as usize].into();
+        (fingerprint ^ read(a) ^ read(b) ^ read(c)) << (32 - 8 * size_of::<F>()) == 0
+    }
+}
+
+/// A digest's fingerprint, and the slots in three neighbouring segments that must xor to it.
+#[inline(always)]
+fn place(layout: &Descriptor, digest: u64) -> [u32; 4] {
+    let hash = avalanche(digest.wrapping_add(layout.seed));
+    let first = scale_narrow(hash, layout.segment_count_length.into()) as u32;
+    let later = |segments: u32, bits: u64| {
+        first.wrapping_add(segments * layout.segment_length) ^ bits as u32 & layout.segment_length_mask
+    };
+    [(hash ^ hash >> 32) as u32, first, later(1, hash >> 18), later(2, hash)]
+}
+
+impl<F: Fingerprint> Query for Solved<F> {
     fn lookup(&self, batch: Batch, answers: Option<&mut [bool]>) -> Result<u64, Error> {
-        let has = |digest| self.table.as_ref().is_some_and(|table| table.contains(digest));
-        Ok(tally(batch.digests.first.iter().map(has), answers))
+        Ok(lookup_in_runs(batch.digests.first, answers, |run, found| {
+            if let Some(layout) = &self.layout {
+                dispatch!(self.simd, _simd => self.lookup_run(layout, run, found));
+            }
+        }))
+    }
+
+    fn contains(&self, item: Item) -> Result<bool, Error> {
+        Ok(self.layout.as_ref().is_some_and(|layout| self.has(place(layout, item.digest.first))))
     }
 
     fn memory(&self) -> u64 {
-        self.table.as_ref().map_or(0, |table| table.len() as u64 * self.bits)
+        self.bits.bit_len()
     }
 }
 

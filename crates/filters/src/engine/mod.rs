@@ -30,4 +30,4 @@ pub(crate) use ribbon::{Band, Equation, Equations, Ribbon};
 pub(crate) use rounds::{Cursor, Rounds, Scheme};
 pub(crate) use scatter::{KeyRounds, KeyScheme};
 pub(crate) use split_block::SplitBlock;
-pub(crate) use staged::{staged, staged_lookup};
+pub(crate) use staged::{RUN, lookup_in_runs, staged, staged_lookup};

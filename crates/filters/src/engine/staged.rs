@@ -1,7 +1,10 @@
-//! The batch loop of filters that visit one or two places for each key.
+//! The batch loops of filters that visit one or two places for each key.
 
 /// The keys between a prefetch and the visit that it serves.
 const AHEAD: usize = 32;
+
+/// The keys that a lookup places in one vector loop.
+pub(crate) const RUN: usize = 256;
 
 /// Calls `visit` with each index below `len`, in order, and with what `locate` gave for it a little
 /// earlier. `locate` starts the loads that the visit will need.
@@ -48,5 +51,22 @@ pub(crate) fn staged_lookup<P: Copy + Default>(
             }
         },
     );
+    present
+}
+
+/// [`Query::lookup`](crate::Query::lookup) for a filter that answers a [`RUN`] at a time.
+pub(crate) fn lookup_in_runs(
+    digests: &[u64],
+    answers: Option<&mut [bool]>,
+    lookup: impl Fn(&[u64], &mut [bool; RUN]),
+) -> u64 {
+    let mut answers = answers.unwrap_or_default().chunks_mut(RUN);
+    let (mut present, mut found) = (0, [false; RUN]);
+    for run in digests.chunks(RUN) {
+        lookup(run, &mut found);
+        let found = &found[..run.len()];
+        present += u64::from(found.iter().map(|&found| u16::from(found)).sum::<u16>());
+        answers.next().into_iter().for_each(|answers| answers.copy_from_slice(found));
+    }
     present
 }

@@ -1,5 +1,8 @@
 //! From a grid's lists to every combination of them.
 
+use std::f64::consts::LN_2;
+use std::ops::RangeInclusive;
+
 use bloomlab_filters::{Accepts, DEFAULT_HASH, Sizes};
 use bloomlab_keys::{KeySet, KeyType};
 use bloomlab_results::{AbsentChoice, Asked, Axis, Grid};
@@ -15,7 +18,10 @@ use crate::setup::Setup;
 /// Key operations for each cell: enough for a verdict down to a rate of about 1e-5.
 pub const DEFAULT_BUDGET: u64 = 1_000_000_000;
 
-/// The same for a quick look.
+/// The rates at which that is too little for a verdict, and ten times as much is enough.
+const STRETCHED_RATES: RangeInclusive<f64> = 4e-7..=3e-5;
+
+/// Key operations for a quick look.
 pub const QUICK_BUDGET: u64 = 1_000_000;
 
 /// Spells out every default that is the same for all of a grid's cells, so that a saved run does not
@@ -38,7 +44,10 @@ pub fn resolve_defaults(grid: &mut Grid, catalog: &Catalog) -> Result<(), Error>
         (*backend, slowdown) =
             (format!("{}{settings:#}", info.name), info.pace.slowdown.max(slowdown));
     }
-    grid.budget.get_or_insert(DEFAULT_BUDGET / slowdown);
+    let of_sizes = grid.bits_per_key.iter().map(|bits| libm::exp(-bits * LN_2 * LN_2));
+    let is_low = of_sizes.chain(grid.fpr.iter().copied()).any(|it| STRETCHED_RATES.contains(&it));
+    let stretch = if is_low && slowdown == 1 && !grid.diagnose { 10 } else { 1 };
+    grid.budget.get_or_insert(DEFAULT_BUDGET * stretch / slowdown);
     Ok(())
 }
 
