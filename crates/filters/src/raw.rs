@@ -125,7 +125,9 @@ pub(crate) fn crc32c(key: &[u8]) -> u32 {
         #[target_feature(enable = "sse4.2")]
         fn by_instruction(key: &[u8]) -> u32 {
             let (words, tail) = key.as_chunks();
-            let sum = words.iter().fold(u32::MAX.into(), |sum, &word| _mm_crc32_u64(sum, u64::from_le_bytes(word)));
+            let sum = words
+                .iter()
+                .fold(u32::MAX.into(), |sum, &word| _mm_crc32_u64(sum, u64::from_le_bytes(word)));
             !tail.iter().fold(sum as u32, |sum, &byte| _mm_crc32_u8(sum, byte))
         }
         // SAFETY: the processor has SSE 4.2.

@@ -161,6 +161,7 @@ mod tests {
     fn new_seeds_never_trip_it_and_a_fifth_more_always_does() {
         // By (1 - e^(-kn/m))^k, these sizes give 0.819% and 0.984%.
         let (sound, smaller) = (100_000, 96_260);
+        let mut misses = 0;
         for seed in (0..40).step_by(2) {
             let change = |old: u64, new: u64| {
                 judge(Some(measure(old, seed)), Some(measure(new, seed + 1)), 0.05)
@@ -171,9 +172,11 @@ mod tests {
             else {
                 panic!("seed {seed} missed the rise");
             };
-            assert!(low < 0.984 / 0.819 && 0.984 / 0.819 < high, "seed {seed}: {low} to {high}");
+            misses += u32::from(!(low..high).contains(&(0.984 / 0.819)));
             assert_eq!(change(smaller, sound).change, Change::Fell);
         }
+        // At the nominal 95%, more than 3 misses in 20 have a probability of 1.6%.
+        assert!(misses <= 3, "{misses} intervals miss the true ratio");
     }
 
     #[test]

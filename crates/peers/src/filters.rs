@@ -70,7 +70,8 @@ impl Worker {
         let rate = hits.parse::<f64>()? / keys as f64;
         ensure!(
             operation == "insert" || self.rates.contains(&rate),
-            "a worker's rate is {rate}, and not in {:?}", self.rates
+            "a worker's rate is {rate}, and not in {:?}",
+            self.rates
         );
         Ok(spent.parse()?)
     }
@@ -88,7 +89,10 @@ pub fn compare(programs: &Programs, page: &mut Page) -> Result<()> {
          fastbloom and sbbf-rs.",
     );
     let times = ["Layout", "Operation", "n", "Batch", "Single", "Rust crate", "Boost.Bloom"];
-    page.headings(2, &[&times[..], &["Batch vs Rust", "Batch vs Boost", "Single vs Rust"]].concat());
+    page.headings(
+        2,
+        &[&times[..], &["Batch vs Rust", "Batch vs Boost", "Single vs Rust"]].concat(),
+    );
     let calls = [(0, "batch"), (0, "single"), (1, "single"), (2, "batch"), (2, "single")];
     let mut ratios = Vec::new();
     for (layout, bits_per_key) in LAYOUTS {
@@ -99,7 +103,9 @@ pub fn compare(programs: &Programs, page: &mut Page) -> Result<()> {
                 let boost = boost.min(boost_single);
                 let row = [rust / batch, boost / batch, rust / single];
                 let cells = [batch, single, rust, boost].into_iter().chain(row).map(number);
-                page.row([layout.into(), operation.into(), format!("{n:e}")].into_iter().chain(cells));
+                page.row(
+                    [layout.into(), operation.into(), format!("{n:e}")].into_iter().chain(cells),
+                );
                 ratios.push(row);
             }
         }
@@ -107,7 +113,8 @@ pub fn compare(programs: &Programs, page: &mut Page) -> Result<()> {
     let column = |at: usize| ratios.iter().map(move |row| row[at]);
     let mean = |at| (column(at).map(f64::ln).sum::<f64>() / ratios.len() as f64).exp();
     let least = |at| column(at).fold(f64::INFINITY, f64::min);
-    for (name, values) in [("Geometric mean", [0, 1, 2].map(mean)), ("Least", [0, 1, 2].map(least))] {
+    for (name, values) in [("Geometric mean", [0, 1, 2].map(mean)), ("Least", [0, 1, 2].map(least))]
+    {
         let blanks = times[1..].iter().map(|_| String::new());
         page.row([name.into()].into_iter().chain(blanks).chain(values.map(number)));
     }
@@ -141,26 +148,37 @@ struct Contest {
 
 impl Contest {
     fn new(programs: &Programs, layout: &str, n: u64, bits_per_key: f64) -> Result<Self> {
-    let pool = if n <= 1_000_000 { 1 << 16 } else { 1 << 23 };
-    let population = Source::generated(KeySet::parse("random-u64").context("a key set")??)
-        .population(n, bloomlab_keys::Absent::Far)?;
-    let (draw, mut members, mut probes) =
-        (population.draw(1, 0), KeyBuf::default(), KeyBuf::default());
-    let keys = [draw.members(0..n, &mut members), draw.probes(0..pool, &mut probes)]
-        .map(|keys| keys.as_ints().unwrap_or_default());
-    let sizes = [((n as f64 * bits_per_key) as u64).next_multiple_of(256), n, pool];
+        let pool = if n <= 1_000_000 { 1 << 16 } else { 1 << 23 };
+        let population = Source::generated(KeySet::parse("random-u64").context("a key set")??)
+            .population(n, bloomlab_keys::Absent::Far)?;
+        let (draw, mut members, mut probes) =
+            (population.draw(1, 0), KeyBuf::default(), KeyBuf::default());
+        let keys = [draw.members(0..n, &mut members), draw.probes(0..pool, &mut probes)]
+            .map(|keys| keys.as_ints().unwrap_or_default());
+        let sizes = [((n as f64 * bits_per_key) as u64).next_multiple_of(256), n, pool];
 
-    let own = std::env::current_exe()?;
-    let libraries =
-        [(own.to_str(), "bloomlab"), (Some(programs.native), "rust"), (programs.boost, "boost")];
-    let start = |(program, library): (Option<&str>, _)| {
-        program.map(|program| Worker::start(program, library, layout, sizes, keys))
-    };
-    Ok(Self { workers: libraries.into_iter().filter_map(start).collect::<Result<_>>()?, n, pool })
+        let own = std::env::current_exe()?;
+        let libraries = [
+            (own.to_str(), "bloomlab"),
+            (Some(programs.native), "rust"),
+            (programs.boost, "boost"),
+        ];
+        let start = |(program, library): (Option<&str>, _)| {
+            program.map(|program| Worker::start(program, library, layout, sizes, keys))
+        };
+        Ok(Self {
+            workers: libraries.into_iter().filter_map(start).collect::<Result<_>>()?,
+            n,
+            pool,
+        })
     }
 
     /// The median time of each worker's call.
-    fn time<const N: usize>(&mut self, operation: &str, calls: [(usize, &str); N]) -> Result<[f64; N]> {
+    fn time<const N: usize>(
+        &mut self,
+        operation: &str,
+        calls: [(usize, &str); N],
+    ) -> Result<[f64; N]> {
         let keys = if operation == "insert" { self.n } else { self.pool };
         let mut samples = calls.map(|_| Vec::new());
         for _ in 0..if self.n > 10_000_000 { 3 } else { 7 } {

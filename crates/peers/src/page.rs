@@ -18,7 +18,9 @@ impl Page {
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = String>) {
-        self.line(&cells.into_iter().fold("|".into(), |line: String, cell| line + " " + &cell + " |"));
+        self.line(
+            &cells.into_iter().fold("|".into(), |line: String, cell| line + " " + &cell + " |"),
+        );
     }
 
     pub fn line(&mut self, line: &str) {

@@ -22,7 +22,10 @@ const GRIDS: [([&str; 2], u64, u64, u64); 4] = [
 
 pub fn compare(programs: &Programs, page: &mut Page) -> Result<()> {
     page.paragraph("Seconds for a grid of `standard`, beside a rayon loop over fastbloom.");
-    page.headings(3, &["Keys", "Bits per key", "k", "n", "Trials × queries", "bloomlab", "Peer", "Ratio"]);
+    page.headings(
+        3,
+        &["Keys", "Bits per key", "k", "n", "Trials × queries", "bloomlab", "Peer", "Ratio"],
+    );
     for ([bits, ks], n, trials, queries) in GRIDS {
         for keys in ["random-u64", "url"] {
             let ours = format!(
@@ -41,7 +44,8 @@ pub fn compare(programs: &Programs, page: &mut Page) -> Result<()> {
 pub fn compare_hashes(programs: &Programs, page: &mut Page) -> Result<()> {
     const QUERIES: u64 = 40_000_000;
     const KEYS: [&str; 3] = ["random-u64", "email", "url"];
-    let hashes = ["xxh3", "seahash", "xxh64", "murmur3-32", "crc32c", "java"].map(|it| format!("--hash {it}"));
+    let hashes = ["xxh3", "seahash", "xxh64", "murmur3-32", "crc32c", "java"]
+        .map(|it| format!("--hash {it}"));
     let systems = ["guava", "spark", "parquet"].map(|it| format!("--backend {it}"));
     let filters = [&hashes[..], &systems].concat();
     let of_keys = KEYS.map(|keys| {
@@ -56,7 +60,9 @@ pub fn compare_hashes(programs: &Programs, page: &mut Page) -> Result<()> {
     );
     page.headings(1, &[&["Filter"], &KEYS[..]].concat());
     for (at, filter) in filters.iter().enumerate() {
-        let cell = |times: &Vec<f64>| format!("{:.1} ({})", times[at] * 1e9 / QUERIES as f64, number(times[at] / times[0]));
+        let cell = |times: &Vec<f64>| {
+            format!("{:.1} ({})", times[at] * 1e9 / QUERIES as f64, number(times[at] / times[0]))
+        };
         page.row([format!("`{filter}`")].into_iter().chain(of_keys.iter().map(cell)));
     }
     Ok(())

@@ -10,9 +10,7 @@ use std::io::Read;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
-use bloomlab_filters::{
-    Filter, Hash, Keys, Request, SimdBlockedFilter, Size, StandardFilter,
-};
+use bloomlab_filters::{Filter, Hash, Keys, Request, SimdBlockedFilter, Size, StandardFilter};
 use foldhash::fast::FixedState;
 
 use crate::families::{self, rebuilt};
@@ -136,7 +134,9 @@ pub fn serve(library: &str, layout: &str, bits: u64, n: usize, pool: usize) -> R
         }
         ("rust", "cuckoo") => answer(keys, || rebuilt(families::cuckoo)),
         ("rust", "ribbon") => answer(keys, || {
-            rebuilt(|keys| pleat::filter::StdRibbon::<8>::from_keys_pleated(keys).expect("a filter"))
+            rebuilt(|keys| {
+                pleat::filter::StdRibbon::<8>::from_keys_pleated(keys).expect("a filter")
+            })
         }),
         ("rust", "fuse8") => {
             answer(keys, || rebuilt(|keys| xorf::BinaryFuse8::try_from(keys).expect("a filter")))

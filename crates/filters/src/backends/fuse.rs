@@ -131,7 +131,8 @@ struct Solved<F> {
 impl<F: Fingerprint> Solved<F> {
     fn of<T: Table<Fingerprint = F>>(digests: &[u64], simd: SimdLevel) -> Result<Self, Error> {
         let table = (!digests.is_empty()).then(|| T::try_from(digests)).transpose();
-        let (layout, fingerprints) = table.map_err(|_| Error::NoSolution)?.map(T::into_parts).unzip();
+        let (layout, fingerprints) =
+            table.map_err(|_| Error::NoSolution)?.map(T::into_parts).unzip();
         let bits = BitArray::from_bytes(bytemuck::cast_slice(&fingerprints.unwrap_or_default()))?;
         Ok(Self { layout, bits, simd, fingerprint: PhantomData })
     }
@@ -144,7 +145,8 @@ impl<F: Fingerprint> Solved<F> {
             [lanes[0][at], lanes[1][at], lanes[2][at], lanes[3][at]] = place(layout, digests[at]);
         }
         if outgrows_cache(table) {
-            (0..len).for_each(|at| lanes[1..].iter().for_each(|it| prefetch(table, it[at] as usize)));
+            (0..len)
+                .for_each(|at| lanes[1..].iter().for_each(|it| prefetch(table, it[at] as usize)));
         }
         for at in 0..len {
             found[at] = self.has([lanes[0][at], lanes[1][at], lanes[2][at], lanes[3][at]]);
@@ -165,7 +167,8 @@ fn place(layout: &Descriptor, digest: u64) -> [u32; 4] {
     let hash = avalanche(digest.wrapping_add(layout.seed));
     let first = scale_narrow(hash, layout.segment_count_length.into()) as u32;
     let later = |segments: u32, bits: u64| {
-        first.wrapping_add(segments * layout.segment_length) ^ bits as u32 & layout.segment_length_mask
+        first.wrapping_add(segments * layout.segment_length)
+            ^ bits as u32 & layout.segment_length_mask
     };
     [(hash ^ hash >> 32) as u32, first, later(1, hash >> 18), later(2, hash)]
 }

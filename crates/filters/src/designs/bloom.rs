@@ -6,7 +6,9 @@ use bloomlab_theory::{Floors, Formula, Geometry, MAX_BITS, Rate, Shape, SizingEr
 
 use crate::bits::BitArray;
 use crate::design::{Design, Job};
-use crate::engine::{Bloom, KeyRounds, KeyScheme, Layout, Modulo, Nest, Nesting, Pick, Rounds, Scheme};
+use crate::engine::{
+    Bloom, KeyRounds, KeyScheme, Layout, Modulo, Nest, Nesting, Pick, Rounds, Scheme,
+};
 use crate::error::Error;
 use crate::filter::{Filter, Measured};
 use crate::hash::Hash;

@@ -196,7 +196,9 @@ impl<P: Scheme> Rounds<P> {
                 }
                 counts[inner.len()] += self.only(done..k).sift(words, scratch, alive, false) as u64;
 
-                for ((&(k, bits), waiting), count) in inner.iter().zip(&mut waiting).zip(&mut counts) {
+                for ((&(k, bits), waiting), count) in
+                    inner.iter().zip(&mut waiting).zip(&mut counts)
+                {
                     let is_due = waiting.values.len() >= enough || chunks.peek().is_none();
                     while is_due && !waiting.values.is_empty() {
                         let len = waiting.take(scratch, size);
@@ -288,7 +290,9 @@ impl Waiting {
     /// Moves the last few to the scratch space, and says how many.
     fn take(&mut self, scratch: &mut Scratch, most: usize) -> usize {
         let len = self.values.len().min(most);
-        for (all, lane) in [(&mut self.values, &mut scratch.values), (&mut self.strides, &mut scratch.strides)] {
+        for (all, lane) in
+            [(&mut self.values, &mut scratch.values), (&mut self.strides, &mut scratch.strides)]
+        {
             let from = all.len().saturating_sub(len);
             lane.0[..all.len() - from].copy_from_slice(&all[from..]);
             all.truncate(from);

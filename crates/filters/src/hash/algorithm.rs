@@ -34,13 +34,19 @@ pub(crate) trait Algorithm {
             }
             return;
         }
-        by_length(keys, #[inline(always)] |index, key| {
-            let digest = Self::bytes(seed, key);
-            first[index] = digest.first;
-            if Self::BITS > 64 && let Some(second) = second.get_mut(index) {
-                *second = digest.second;
-            }
-        });
+        by_length(
+            keys,
+            #[inline(always)]
+            |index, key| {
+                let digest = Self::bytes(seed, key);
+                first[index] = digest.first;
+                if Self::BITS > 64
+                    && let Some(second) = second.get_mut(index)
+                {
+                    *second = digest.second;
+                }
+            },
+        );
     }
 }
 
@@ -103,7 +109,8 @@ pub(crate) fn little_endian(bytes: &[u8]) -> u64 {
     let len = bytes.len();
     // Reads that overlap put the same byte in the same place.
     if let Some((&first, &last)) = bytes.first_chunk().zip(bytes.last_chunk()) {
-        return u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << (8 * (len - 4));
+        return u64::from(u32::from_le_bytes(first))
+            | u64::from(u32::from_le_bytes(last)) << (8 * (len - 4));
     }
     let byte = |at: usize| u64::from(bytes[at]) << (8 * at);
     if len == 0 { 0 } else { byte(0) | byte(len / 2) | byte(len - 1) }

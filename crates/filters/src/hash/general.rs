@@ -70,9 +70,14 @@ impl Algorithm for Xxh64 {
     #[inline(always)]
     fn int(seed: u64, key: u64) -> Digest {
         let [p1, p2, p3, p4, p5]: [u64; 5] = [
-            0x9e3779b185ebca87, 0xc2b2ae3d27d4eb4f, 0x165667b19e3779f9, 0x85ebca77c2b2ae63, 0x27d4eb2f165667c5,
+            0x9e3779b185ebca87,
+            0xc2b2ae3d27d4eb4f,
+            0x165667b19e3779f9,
+            0x85ebca77c2b2ae63,
+            0x27d4eb2f165667c5,
         ];
-        let hash = seed.wrapping_add(p5 + 8) ^ key.wrapping_mul(p2).rotate_left(31).wrapping_mul(p1);
+        let hash =
+            seed.wrapping_add(p5 + 8) ^ key.wrapping_mul(p2).rotate_left(31).wrapping_mul(p1);
         let hash = hash.rotate_left(27).wrapping_mul(p1).wrapping_add(p4);
         let hash = (hash ^ hash >> 33).wrapping_mul(p2);
         let hash = (hash ^ hash >> 29).wrapping_mul(p3);

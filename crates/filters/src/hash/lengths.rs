@@ -71,7 +71,8 @@ pub(crate) fn in_lanes(
         keys,
         #[inline(always)]
         |indices, is_alike| {
-            let (groups, rest) = if is_alike { indices.as_chunks::<LANES>() } else { (&[][..], indices) };
+            let (groups, rest) =
+                if is_alike { indices.as_chunks::<LANES>() } else { (&[][..], indices) };
             // The last keys again are cheaper than a few on their own.
             let overlap = indices.last_chunk().filter(|_| is_alike && rest.len() > 2);
             for group in groups.iter().chain(overlap) {

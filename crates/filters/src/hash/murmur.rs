@@ -32,7 +32,10 @@ impl Murmur {
     pub(crate) fn of_blocks(seed: u32, key: &[u8]) -> (Self, &[u8]) {
         let (blocks, tail) = key.as_chunks();
         (
-            blocks.iter().map(|&block| u128::from_le_bytes(block)).fold(Self([seed.into(); 2]), Self::absorb),
+            blocks
+                .iter()
+                .map(|&block| u128::from_le_bytes(block))
+                .fold(Self([seed.into(); 2]), Self::absorb),
             tail,
         )
     }
@@ -68,8 +71,12 @@ pub(crate) fn tail_block(bytes: &[u8]) -> u128 {
 /// MurmurHash3 x86 32 of keys that have one length, side by side. Spark's variant gives each trailing
 /// byte a whole round, as a signed word.
 #[inline(always)]
-pub(crate) fn narrow<const N: usize, const SPARK: bool>(mut hashes: [u32; N], keys: [&[u8]; N]) -> [u32; N] {
-    let scramble = |word: u32| word.wrapping_mul(0xcc9e2d51).rotate_left(15).wrapping_mul(0x1b873593);
+pub(crate) fn narrow<const N: usize, const SPARK: bool>(
+    mut hashes: [u32; N],
+    keys: [&[u8]; N],
+) -> [u32; N] {
+    let scramble =
+        |word: u32| word.wrapping_mul(0xcc9e2d51).rotate_left(15).wrapping_mul(0x1b873593);
     let round = |hash: u32, word: u32| {
         (hash ^ scramble(word)).rotate_left(13).wrapping_mul(5).wrapping_add(0xe6546b64)
     };
@@ -79,6 +86,7 @@ pub(crate) fn narrow<const N: usize, const SPARK: bool>(mut hashes: [u32; N], ke
         let (whole, tail) = keys[lane][..len].as_chunks();
         (words[lane], tails[lane]) = (&whole[..len / 4], little_endian(tail) as u32);
     }
+    #[expect(clippy::needless_range_loop, reason = "it indexes each lane's words")]
     for at in 0..len / 4 {
         let mut loaded = [0; N];
         for lane in 0..N {

@@ -190,27 +190,39 @@ fn a_nest_holds_and_counts_what_separate_filters_do() {
             let (outermost, fewer) = (&designs[ks.len() - 1], &ks[..ks.len() - 1]);
             let keys = keys(backend, text, 3 * n, 5);
             let (keys, mut first) = (keys.keys(), vec![0; 3 * n]);
-            outermost.hash().unwrap_or(DEFAULT_HASH).with_seed(SEED).digest_batch(keys, &mut first, &mut []);
+            outermost.hash().unwrap_or(DEFAULT_HASH).with_seed(SEED).digest_batch(
+                keys,
+                &mut first,
+                &mut [],
+            );
             let all = Batch { keys, digests: Digests { first: &first, second: &[] } };
 
             for simd in SimdLevel::available() {
-                let context = format!("{}{} {ks:?} {}", backend.info().name, order.settings, simd.name());
-                let mut nest = outermost.nest(Job { keys: n as u64, seed: SEED, simd }, fewer).unwrap();
+                let context =
+                    format!("{}{} {ks:?} {}", backend.info().name, order.settings, simd.name());
+                let mut nest =
+                    outermost.nest(Job { keys: n as u64, seed: SEED, simd }, fewer).unwrap();
                 nest.add(all.slice(0..n / 2), &mut Vec::new()).unwrap();
                 for mut region in nest.regions(5) {
                     region(all.slice(n / 2..n), &mut Vec::new()).unwrap();
                 }
                 let nest = nest.finish().unwrap();
-                let apart: Vec<_> = designs.iter().map(|it| build(&**it, keys.slice(0..n), simd)).collect();
+                let apart: Vec<_> =
+                    designs.iter().map(|it| build(&**it, keys.slice(0..n), simd)).collect();
                 for (nested, apart) in nest.inner().into_iter().chain([&*nest]).zip(&apart) {
                     assert!(nested.arrays() == apart.filter.arrays(), "{context}");
                 }
                 // Members alone, then members that absent keys follow, then absent keys alone.
                 for asked in [0..n, 0..3 * n, n..3 * n] {
                     let ends: Vec<_> = (0..ks.len()).map(|at| asked.len() / (1 + at % 3)).collect();
-                    let own = |(filter, &end)| count(filter, keys.slice(asked.start..asked.start + end));
+                    let own =
+                        |(filter, &end)| count(filter, keys.slice(asked.start..asked.start + end));
                     let expected: Vec<_> = apart.iter().zip(&ends).map(own).collect();
-                    assert_eq!(nest.count_each(all.slice(asked), &ends).unwrap(), expected, "{context}");
+                    assert_eq!(
+                        nest.count_each(all.slice(asked), &ends).unwrap(),
+                        expected,
+                        "{context}"
+                    );
                 }
             }
         }

@@ -99,7 +99,8 @@ fn a_batch_has_the_digests_of_its_single_keys() {
                 let (hasher, keys) = (Hasher::new(hash, 7, simd), keys.keys());
                 let (mut first, mut second) = (vec![0; keys.len()], vec![0; keys.len()]);
                 hasher.digest_batch(keys, &mut first, &mut second);
-                let batch = Digests { first: &first, second: if hash.is_wide() { &second } else { &[] } };
+                let batch =
+                    Digests { first: &first, second: if hash.is_wide() { &second } else { &[] } };
                 for (index, key) in keys.iter().enumerate() {
                     assert_eq!(batch.get(index), hasher.digest(key), "{} of {key:?}", hash.name);
                 }
@@ -118,7 +119,10 @@ fn the_hashes_that_we_write_out_equal_their_crates() {
         let Digest { first, second } = ours("murmur3-128", key);
         let wide = u128::from(second) << 64 | u128::from(first);
         assert_eq!(wide, murmur3::murmur3_x64_128_of_slice(bytes, seed as u32));
-        assert_eq!(ours("murmur3-32", key).first as u32, murmur3::murmur3_32_of_slice(bytes, seed as u32));
+        assert_eq!(
+            ours("murmur3-32", key).first as u32,
+            murmur3::murmur3_32_of_slice(bytes, seed as u32)
+        );
         assert_eq!(ours("crc32c", key).first as u32, crc32c::crc32c(bytes));
         let spelt = number.to_le_bytes();
         for name in ["seahash", "xxh64"] {

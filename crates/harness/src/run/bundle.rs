@@ -49,12 +49,12 @@ pub(super) fn bundles(
             let (bytes, alone) =
                 (cells[index].footprint, cells[index].setup.info().pace.is_exclusive);
             let most = |members: &[usize]| {
-                let is_nested = members.last().is_some_and(|&it| cells[it].nests_with(&cells[index]));
+                let is_nested =
+                    members.last().is_some_and(|&it| cells[it].nests_with(&cells[index]));
                 if is_nested { NEST_BYTES } else { BUNDLE_BYTES }.min(per_thread / 2)
             };
             match packed.last_mut() {
-                Some((members, total)) if is_open && !alone && *total + bytes <= most(members) =>
-                {
+                Some((members, total)) if is_open && !alone && *total + bytes <= most(members) => {
                     members.push(index);
                     *total += bytes;
                 }

@@ -235,7 +235,9 @@ impl Trial<'_> {
                 keys.batch(self.hasher_of[index], end)
             };
             let batch = nest.iter().map(|cell| batch_of(cell)).max_by_key(Batch::len);
-            let Some((filter, batch)) = filters[index].as_ref().zip(batch.filter(|it| !it.is_empty())) else {
+            let Some((filter, batch)) =
+                filters[index].as_ref().zip(batch.filter(|it| !it.is_empty()))
+            else {
                 work += batch.map_or(0, |batch| batch.len() as u64);
                 tallies.extend(nest.iter().map(|_| Tally::default()));
                 continue;

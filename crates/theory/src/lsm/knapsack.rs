@@ -69,6 +69,17 @@ pub(super) fn cheapest(menus: Vec<Menu>, limit: f64) -> Option<Vec<u32>> {
     Some(names)
 }
 
+/// The items at which all menus gain alike from more room, whatever is then left of it.
+pub(super) fn balanced(menus: &[Menu], limit: f64) -> Option<Vec<u32>> {
+    let menus: Vec<Menu> = menus.iter().map(|menu| undominated(menu.clone(), |it| it.1)).collect();
+    let relaxed = Relaxation::of(&menus.iter().map(hull).collect::<Vec<_>>())?.0;
+    let beyond = relaxed.partition_point(|corner| corner.size <= limit);
+    let within = relaxed[beyond.checked_sub(1)?];
+    let price = relaxed.get(beyond).map_or(0.0, |&next| gain(within, next));
+    let total = |(_, item): &&(u32, Item)| item.cost + price * item.size;
+    menus.iter().map(|menu| Some(menu.iter().min_by(|a, b| total(a).total_cmp(&total(b)))?.0)).collect()
+}
+
 /// Those that cost less than every smaller one, smallest first. Of equals, the first stays.
 fn undominated<T>(mut all: Vec<T>, item: impl Fn(&T) -> Item) -> Vec<T> {
     all.sort_by(|a, b| {

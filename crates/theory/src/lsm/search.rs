@@ -1,6 +1,6 @@
 //! Which of the 100,000 settings of each level are worth asking about.
 
-use super::knapsack::{Item, cheapest};
+use super::knapsack::{Item, balanced, cheapest};
 
 /// Each round halves the gaps beside a choice, so only choices that keep moving take this many.
 const MOST_ROUNDS: usize = 60;
@@ -25,7 +25,9 @@ pub(super) fn search(
         let menu = |(level, tried): (usize, &Vec<u32>)| {
             tried.iter().filter_map(|&setting| Some((setting, item(level, setting)?))).collect()
         };
-        let found = cheapest(tried.iter().enumerate().map(menu).collect(), limit);
+        let menus: Vec<_> = tried.iter().enumerate().map(menu).collect();
+        // Halving beside the best alone can stall, where it fills the limit too well to be left.
+        let (even, found) = (balanced(&menus, limit), cheapest(menus, limit));
         let mut total = |settings: &[u32]| {
             let items = settings.iter().enumerate().filter_map(|(level, &own)| item(level, own));
             let sum = items.fold(Item::default(), |sum, item| sum + item);
@@ -35,7 +37,7 @@ pub(super) fn search(
         best = found.clone().filter(is_better).or(best);
 
         let mut is_settled = true;
-        for settings in best.iter().chain(&found) {
+        for settings in best.iter().chain(&found).chain(&even) {
             for (tried, &chosen) in tried.iter_mut().zip(settings) {
                 let below = tried.iter().copied().filter(|&other| other < chosen).max();
                 let above = tried.iter().copied().filter(|&other| other > chosen).min();

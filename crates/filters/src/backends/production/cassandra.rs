@@ -1,8 +1,8 @@
 //! Cassandra's filter of partition keys.
 
 use super::common::{double_hashing, info, rate, rate_literal};
-use crate::hash::murmur::Murmur;
 use crate::backends::prelude::*;
+use crate::hash::murmur::Murmur;
 
 /// The rates that Cassandra sizes by: a row for each of 2 to 20 bits per key, a column for each k.
 #[rustfmt::skip]

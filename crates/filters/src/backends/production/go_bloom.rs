@@ -6,9 +6,9 @@ use bloomlab_keys::Key;
 use libm::{ceil, log};
 
 use super::common::{info, rate_literal, raw_bits};
-use crate::hash::murmur::{Murmur, tail_block};
 use crate::backends::prelude::*;
 use crate::engine::{staged, staged_lookup};
+use crate::hash::murmur::{Murmur, tail_block};
 use crate::raw::{outgrows_cache, prefetch};
 
 /// The probes that a lookup prefetches. Few absent keys get past them.

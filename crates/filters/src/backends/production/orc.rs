@@ -4,11 +4,11 @@ use std::f64::consts::LN_2;
 
 use super::common::{double_hashing, info, one_filter_for, rate_literal, raw_bits};
 use super::guava;
-use crate::hash::murmur::{avalanche, scramble};
 use super::spark::Steps;
 use crate::backends::prelude::*;
 use crate::designs::{KEYS_PER_FILTER, LastFilter, cut, keys_per_filter};
 use crate::hash::little_endian;
+use crate::hash::murmur::{avalanche, scramble};
 
 pub(crate) const ORC: Builtin = Builtin {
     info: Info {
