@@ -38,7 +38,8 @@ pub fn key(
 ) {
     let points = || plots.iter().flat_map(|plot| &plot.points);
     let dot = |outcome| Symbol::Marker(Style::dot(MUTED), outcome);
-    let mut entries = vec![(dot(Outcome::Fine), point_meaning.to_string())];
+    let mut entries = Vec::new();
+    entries.extend((!point_meaning.is_empty()).then(|| (dot(Outcome::Fine), point_meaning.into())));
     for (outcome, meaning) in [
         (Outcome::Open, "inconclusive"),
         (Outcome::Patterned, "suspiciously low"),

@@ -64,17 +64,17 @@ pub(super) fn for_rows(tree: &Tree, rows: &[LsmRow]) -> Gallery {
             Some(it)
         }),
     ];
-    let mut charts = vec![chart(title, vec![BITS, WASTE], plots, "a level")];
+    let mut charts = vec![chart(title, vec![BITS, WASTE], plots, "")];
 
     let verdicts = rows.iter().filter_map(|row| row.verdict).collect_vec();
     if !verdicts.is_empty() {
         let matching = verdicts.iter().filter(|&&verdict| verdict == Verdict::Matches).count();
+        let open = verdicts.iter().filter(|&&verdict| verdict == Verdict::Inconclusive).count();
+        let against = verdicts.len() - matching - open;
         let title = format!(
-            "Measuring confirms the planned rate (lines) at {}, and contradicts it at {}",
-            share(matching, verdicts.len(), "level"),
-            verdicts.len()
-                - matching
-                - verdicts.iter().filter(|&&it| it == Verdict::Inconclusive).count()
+            "Measuring confirms the planned rate (lines) for {}, and contradicts it for {}",
+            share(matching, verdicts.len(), "filter"),
+            if against == 0 { "none".into() } else { against.to_string() }
         );
         let plots = vec![plot(|row| row.fpr, &measurement)];
         charts.push(chart(title, vec![RATE], plots, "measured, with its 95% interval"));
