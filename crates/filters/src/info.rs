@@ -90,6 +90,8 @@ pub enum Hashing {
     ChosenPerProbe,
     /// One digest of a fixed, unseeded hash gives all positions.
     Own(Hash),
+    /// It runs a fixed, unseeded hash itself, more than once for each key.
+    OwnRepeated(Hash),
     /// It has no separate hash, and a new seed is not known to change it.
     Internal,
 }
@@ -104,14 +106,14 @@ impl Hashing {
     pub fn hash(self, chosen: Hash) -> Option<Hash> {
         match self {
             Self::Chosen | Self::ChosenPerProbe => Some(chosen),
-            Self::Own(hash) => Some(hash),
+            Self::Own(hash) | Self::OwnRepeated(hash) => Some(hash),
             Self::Internal => None,
         }
     }
 
     /// The same, if one digest of it gives all of a key's positions.
     pub fn digest(self, chosen: Hash) -> Option<Hash> {
-        self.hash(chosen).filter(|_| !matches!(self, Self::ChosenPerProbe))
+        self.hash(chosen).filter(|_| matches!(self, Self::Chosen | Self::Own(_)))
     }
 }
 

@@ -84,7 +84,10 @@ fn chart(found: &Inspection) -> Option<Chart> {
     let title = match count(Health::Overfull) {
         _ if filters == 0 => "No filter turns any key away".into(),
         0usize => format!("No filter passes more than {limit} of absent keys"),
-        over => format!("More than {limit} of absent keys get past {}", prose::share(over, filters, "filter")),
+        over => format!(
+            "More than {limit} of absent keys get past {}",
+            prose::share(over, filters, "filter")
+        ),
     };
     let mut subtitle = "From the stored bits. Without a filter, every key passes.".to_owned();
     if found.groups.len() > MAX_LINES {

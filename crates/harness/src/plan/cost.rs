@@ -98,7 +98,7 @@ impl Plan {
             let per_probe = match info.hashing {
                 _ if info.pace.slowdown > 1 => 3.0 * info.pace.slowdown as f64,
                 Hashing::Chosen | Hashing::Own(_) => per_access,
-                Hashing::ChosenPerProbe | Hashing::Internal => per_access + per_key,
+                _ => per_access + per_key,
             };
             let member_probes = match cell.formula {
                 Some(formula) if formula.model.block_bits().is_some() => 2,

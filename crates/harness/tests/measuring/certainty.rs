@@ -1,7 +1,8 @@
 //! No more certainty than a run has.
 
-use bloomlab_harness::Catalog;
-use bloomlab_results::{Limit, Row, TargetMet, Verdict};
+use bloomlab_harness::{Catalog, resolve_defaults};
+use bloomlab_results::{Grid, Limit, Row, TargetMet, Verdict};
+use bloomlab_theory::Confidence;
 
 use crate::common::{cell, covers, key_file, measure, try_measure};
 
@@ -72,6 +73,18 @@ fn a_known_floor_above_the_target_misses_it_without_a_hit() {
         (wide.judged.target_met, wide.judged.limited_by),
         (Some(TargetMet::Unknown), Some(Limit::Keys))
     );
+}
+
+#[test]
+fn the_default_budget_grows_only_where_that_buys_a_verdict() {
+    let budget = |fpr| {
+        let mut grid = Grid { n: vec![100_000], fpr: vec![fpr], ..Grid::default() };
+        resolve_defaults(&mut grid, &Catalog::default()).unwrap();
+        grid.budget.unwrap() as f64
+    };
+    let hits_of_every_look = 4.0 * Confidence::for_cells(1).hits_for_tolerance();
+    assert!(budget(1e-6) * 1e-6 > hits_of_every_look);
+    assert_eq!([budget(1e-2), budget(1e-9)], [1e9; 2]);
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod absent;
 mod certainty;
 mod common;
 mod key_types;
+mod nests;
 mod parsers;
 mod statistics;
 mod systems;

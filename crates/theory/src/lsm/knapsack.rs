@@ -77,7 +77,10 @@ pub(super) fn balanced(menus: &[Menu], limit: f64) -> Option<Vec<u32>> {
     let within = relaxed[beyond.checked_sub(1)?];
     let price = relaxed.get(beyond).map_or(0.0, |&next| gain(within, next));
     let total = |(_, item): &&(u32, Item)| item.cost + price * item.size;
-    menus.iter().map(|menu| Some(menu.iter().min_by(|a, b| total(a).total_cmp(&total(b)))?.0)).collect()
+    menus
+        .iter()
+        .map(|menu| Some(menu.iter().min_by(|a, b| total(a).total_cmp(&total(b)))?.0))
+        .collect()
 }
 
 /// Those that cost less than every smaller one, smallest first. Of equals, the first stays.

@@ -8,6 +8,7 @@ use libm::{ceil, log};
 use super::common::{info, rate_literal, raw_bits};
 use crate::backends::prelude::*;
 use crate::engine::{staged, staged_lookup};
+use crate::hash::Murmur128;
 use crate::hash::murmur::{Murmur, tail_block};
 use crate::raw::{outgrows_cache, prefetch};
 
@@ -35,7 +36,7 @@ const GO: System = System {
 
 /// It takes keys, since its 256 bits of hash do not fit a digest.
 const RECIPE: Recipe = Recipe {
-    hashing: Hashing::Internal,
+    hashing: Hashing::OwnRepeated(Hash::of::<Murmur128>().unseeded()),
     floors: Floors::NONE,
     ..Recipe::new(|site| {
         let layout = FourWords { m: Modulo::new(site.shape.m), k: site.shape.k };

@@ -26,7 +26,7 @@ const LEVELDB: System = System {
     version: "LevelDB 1.23",
     assumes: |settings| {
         let filters = one_filter_for("data block", settings);
-        format!("{filters} (a 4 KiB block holds about 34 values of 100 bytes)")
+        format!("{filters}; 4 KiB hold about 34 values of 100 bytes")
     },
     options: |order| {
         let bits = whole_bits_per_key(order).unwrap_or_default();
