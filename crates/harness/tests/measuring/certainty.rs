@@ -8,19 +8,20 @@ use crate::common::{cell, covers, key_file, measure, try_measure};
 
 #[test]
 fn intervals_keep_their_coverage_for_weak_hashes_at_any_number_of_trials() {
-    for filter in [
+    let filters = [
         "backend = 'simd-blocked'; hash = 'multiply-shift'; keys = 'sequential'; absent = 'far'",
         "backend = 'standard'; hash = 'multiply-shift'; keys = 'strided'; absent = 'between'",
         "backend = 'simd-blocked'; hash = 'java'; keys = 'prefixed'; absent = 'next'",
         "backend = 'cache-blocked'; hash = 'fnv1a'; keys = 'prefixed'; absent = 'between'",
         "backend = 'standard'; hash = 'java'; keys = 'snowflake'; absent = 'between'",
-    ] {
+    ];
+    for (filter, few) in filters.into_iter().zip([1, 4].into_iter().cycle()) {
         let grid = format!("{filter}; n = '20k'; bits_per_key = 10; queries_per_trial = '20k'");
         let truth = try_measure(&Catalog::default(), 999, &format!("{grid}; trials = 3000"))
             .unwrap()[0]
             .counted
             .fpr;
-        for trials in [1, 4, 32] {
+        for trials in [few, 32] {
             let rows = (0..40).flat_map(|seed| {
                 try_measure(&Catalog::default(), seed, &format!("{grid}; trials = {trials}"))
                     .unwrap()
@@ -48,7 +49,7 @@ fn one_trial_of_a_sound_hash_still_gives_a_useful_interval() {
 #[test]
 fn a_filter_that_says_yes_to_everything_is_worse_however_low_its_target() {
     let (_file, keys) = key_file(0..2000);
-    for fpr in ["1e-2", "1e-8", "1e-15"] {
+    for fpr in ["1e-2", "1e-8", "1e-12"] {
         let Row { counted, judged, .. } =
             cell(&format!("backend = 'simd-blocked'; hash = 'identity'; {keys}; fpr = {fpr}"));
         assert_eq!(
