@@ -8,6 +8,8 @@ use std::ptr::NonNull;
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
+use crate::pages::Pages;
+
 /// How many accesses ahead to prefetch, in arrays that have outgrown the cache. In main memory,
 /// 64 took a quarter longer than 128, and beyond this nothing more is gained.
 pub(crate) const PREFETCH_AHEAD: usize = 192;
@@ -42,10 +44,7 @@ impl Words {
             let mut owner = vec![0u64; len + CACHE_LINE / size_of::<u64>()];
             return Ok(Self::aligned(owner.as_mut_ptr(), CACHE_LINE, len, Box::new(owner)));
         }
-        let mut owner = memmap2::MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE) + HUGE_PAGE)?;
-        // Only advice: the filter works the same where huge pages are switched off.
-        #[cfg(target_os = "linux")]
-        let _ = owner.advise(memmap2::Advice::HugePage);
+        let mut owner = Pages::zeroed(Self::footprint(bytes as u64) as usize, HUGE_PAGE, bytes)?;
         Ok(Self::aligned(owner.as_mut_ptr().cast(), HUGE_PAGE, len, Box::new(owner)))
     }
 

@@ -66,6 +66,19 @@ thread_local! {
     }));
 }
 
+/// An array to read, and whether it is far enough from the processor to be worth prefetching.
+#[derive(Clone, Copy)]
+pub(super) struct Array<'a> {
+    pub words: &'a [u64],
+    pub is_far: bool,
+}
+
+impl<'a> Array<'a> {
+    pub(super) fn of(words: &'a [u64]) -> Self {
+        Self { words, is_far: outgrows_cache(words) }
+    }
+}
+
 /// Writes the positions of a run of the chunk's keys.
 pub(super) trait Make: Fn(&mut Scratch, Range<usize>) {}
 impl<F: Fn(&mut Scratch, Range<usize>)> Make for F {}
@@ -81,7 +94,7 @@ pub(super) fn already_made(_: &mut Scratch, _: Range<usize>) {}
 /// filter's memory is awaited. Two loops took up to 40% longer.
 #[inline(always)]
 fn pipeline<W: AsRef<[u64]>>(
-    mut words: W,
+    (mut words, is_far): (W, bool),
     scratch: &mut Scratch,
     len: usize,
     make: impl Make,
@@ -94,7 +107,6 @@ fn pipeline<W: AsRef<[u64]>>(
     let padding = padding(scratch.positions.0[last]);
     scratch.positions.0[last + 1..][..STEP].fill(padding);
 
-    let is_far = outgrows_cache(words.as_ref());
     let lag = if is_far { PREFETCH_AHEAD } else { MAKE_AHEAD };
     for at in (0..(last_step + lag) / STEP + 1).map(|step| step * STEP) {
         if at < last_step {
@@ -114,8 +126,9 @@ fn pipeline<W: AsRef<[u64]>>(
 /// Sets the bits at `len` positions.
 #[inline(always)]
 pub(super) fn set_bits(words: &mut [u64], scratch: &mut Scratch, len: usize, make: impl Make) {
+    let is_far = outgrows_cache(words);
     pipeline(
-        words,
+        (words, is_far),
         scratch,
         len,
         make,
@@ -135,7 +148,8 @@ pub(super) fn set_bits(words: &mut [u64], scratch: &mut Scratch, len: usize, mak
 #[inline(always)]
 pub(super) fn keep_set<S: Simd, const N: usize>(
     simd: S,
-    (words, cell_mask): (&[u64], u64),
+    Array { words, is_far }: Array,
+    cell_mask: u64,
     scratch: &mut Scratch,
     len: usize,
     make: impl Make,
@@ -143,7 +157,7 @@ pub(super) fn keep_set<S: Simd, const N: usize>(
 ) -> usize {
     let mut kept = 0;
     pipeline(
-        words,
+        (words, is_far),
         scratch,
         len,
         make,

@@ -10,12 +10,13 @@ use fearless_simd::Simd;
 
 use super::arithmetic::{Scale, scale, scale_narrow};
 use super::kernels::{
-    self, CHUNK, LONG_CHUNK, Make, SCRATCH, Scratch, already_made, chunk_len, keep_within,
+    self, Array, CHUNK, LONG_CHUNK, Make, SCRATCH, Scratch, already_made, chunk_len, keep_within,
     lookup_in_chunks,
 };
 use super::nest::Nested;
 use crate::bits::{BitArray, Window};
 use crate::hash::{Digest, Digests};
+use crate::raw::CACHED_BYTES;
 use bloomlab_simd::{SimdLevel, dispatch};
 
 /// What a key's probes are made from.
@@ -166,7 +167,7 @@ impl<P: Scheme> Rounds<P> {
         if answers.is_some() {
             scratch.indices.0[..len].copy_from_slice(&INDICES[..len]);
         }
-        let alive = self.sift(words, scratch, len, answers.is_some());
+        let alive = self.sift(Array::of(words), scratch, len, answers.is_some());
         if let Some(answers) = answers {
             answers.fill(alive == len);
             if alive < len {
@@ -180,29 +181,32 @@ impl<P: Scheme> Rounds<P> {
     /// of k probes is asked only about the keys that get through k rounds there.
     pub(super) fn count_nested(&self, filters: &[Nested], digests: Digests) -> Vec<u64> {
         let Some((&(k, fullest), inner)) = filters.split_last() else { return Vec::new() };
-        let (size, words) = (chunk_len(fullest.as_bytes().len()), &*fullest.words);
+        let (bytes, fullest) = (fullest.as_bytes().len(), Array::of(&fullest.words));
         // Keys wait until there are enough to be worth pulling another array into the cache.
-        let enough = (words.len() / 4).clamp(CHUNK, MOST_WAITING);
+        let enough = (bytes / 32).clamp(CHUNK, MOST_WAITING);
+        let is_far = bytes * filters.len() > CACHED_BYTES;
         let mut counts = vec![0; filters.len()];
         let mut waiting = vec![Waiting::default(); inner.len()];
-        let mut chunks = digests.chunks(size).peekable();
+        let mut chunks = digests.chunks(chunk_len(bytes)).peekable();
         SCRATCH.with_borrow_mut(|scratch| {
             while let Some(chunk) = chunks.next() {
                 self.start(scratch, chunk);
                 let (mut alive, mut done) = (chunk.first.len(), 0);
                 for (&(k, _), waiting) in inner.iter().zip(&mut waiting) {
-                    (alive, done) = (self.only(done..k).sift(words, scratch, alive, false), k);
+                    (alive, done) = (self.only(done..k).sift(fullest, scratch, alive, false), k);
                     waiting.add::<P>(scratch, alive);
                 }
-                counts[inner.len()] += self.only(done..k).sift(words, scratch, alive, false) as u64;
+                counts[inner.len()] +=
+                    self.only(done..k).sift(fullest, scratch, alive, false) as u64;
 
                 for ((&(k, bits), waiting), count) in
                     inner.iter().zip(&mut waiting).zip(&mut counts)
                 {
                     let is_due = waiting.values.len() >= enough || chunks.peek().is_none();
                     while is_due && !waiting.values.is_empty() {
-                        let len = waiting.take(scratch, size);
-                        *count += self.only(0..k).sift(&bits.words, scratch, len, false) as u64;
+                        let len = waiting.take(scratch, if is_far { LONG_CHUNK } else { CHUNK });
+                        let array = Array { words: &bits.words, is_far };
+                        *count += self.only(0..k).sift(array, scratch, len, false) as u64;
                     }
                 }
             }
@@ -212,17 +216,17 @@ impl<P: Scheme> Rounds<P> {
 
     /// Keeps those of the `alive` keys in the scratch space that pass every round, and counts them.
     #[inline(never)]
-    fn sift(&self, words: &[u64], scratch: &mut Scratch, mut alive: usize, indexed: bool) -> usize {
+    fn sift(&self, array: Array, scratch: &mut Scratch, mut alive: usize, indexed: bool) -> usize {
         let scheme = self.scheme;
         for round in self.first..self.k {
             if alive == 0 {
                 break;
             }
             alive = if self.is_made_in_step() {
-                dispatch!(self.simd, simd => keep_set::<_, P>(simd, words, scratch, alive, indexed, maker(simd, scheme, round, scale_narrow)))
+                dispatch!(self.simd, simd => keep_set::<_, P>(simd, array, scratch, alive, indexed, maker(simd, scheme, round, scale_narrow)))
             } else {
                 self.make_all(scratch, round, alive);
-                dispatch!(self.simd, simd => keep_set::<_, P>(simd, words, scratch, alive, indexed, already_made))
+                dispatch!(self.simd, simd => keep_set::<_, P>(simd, array, scratch, alive, indexed, already_made))
             };
         }
         alive
@@ -244,6 +248,7 @@ impl<P: Scheme> Rounds<P> {
         });
     }
 
+    /// A pass of its own: within the first round, it made lookups a fifth slower.
     fn start(&self, scratch: &mut Scratch, chunk: Digests) {
         let scheme = self.scheme;
         dispatch!(self.simd, _simd => {
@@ -324,24 +329,24 @@ fn set_made_bits(level: SimdLevel, window: &mut Window, scratch: &mut Scratch, l
 #[inline(always)]
 fn keep_set<S: Simd, P: Scheme>(
     simd: S,
-    words: &[u64],
+    array: Array,
     scratch: &mut Scratch,
     len: usize,
     indexed: bool,
     make: impl Make,
 ) -> usize {
-    let cells = (words, P::CELL_MASK);
+    let mask = P::CELL_MASK;
     match (P::STRIDED, indexed) {
         (false, false) => {
-            kernels::keep_set(simd, cells, scratch, len, make, |all| [&mut all.values])
+            kernels::keep_set(simd, array, mask, scratch, len, make, |all| [&mut all.values])
         }
-        (false, true) => kernels::keep_set(simd, cells, scratch, len, make, |all| {
+        (false, true) => kernels::keep_set(simd, array, mask, scratch, len, make, |all| {
             [&mut all.values, &mut all.indices]
         }),
-        (true, false) => kernels::keep_set(simd, cells, scratch, len, make, |all| {
+        (true, false) => kernels::keep_set(simd, array, mask, scratch, len, make, |all| {
             [&mut all.values, &mut all.strides]
         }),
-        (true, true) => kernels::keep_set(simd, cells, scratch, len, make, |all| {
+        (true, true) => kernels::keep_set(simd, array, mask, scratch, len, make, |all| {
             [&mut all.values, &mut all.strides, &mut all.indices]
         }),
     }

@@ -166,6 +166,18 @@ fn threads_that_each_fill_a_region_build_the_same_filter() {
 }
 
 #[test]
+fn a_filter_in_reused_memory_starts_empty() {
+    let _reuse = Reuse::start();
+    let keys: Vec<u64> = (0..100_000).collect();
+    for bits in [4_000_000, 9_000_000, 3_000_000, 20_000_000, 4_000_000] {
+        let request = Request::new(100_000, Size::Bits(bits));
+        let mut filter = StandardFilter::new(request, DEFAULT_HASH.with_seed(bits)).unwrap();
+        assert_eq!(filter.fill(), 0.0);
+        filter.insert_batch(Keys::Unsigned(&keys));
+    }
+}
+
+#[test]
 fn a_nest_holds_and_counts_what_separate_filters_do() {
     let cases: [(usize, u64, &[u32]); 4] = [
         (3000, 30_000, &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]),

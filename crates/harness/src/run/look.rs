@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::time::Instant;
 
+use bloomlab_filters::Reuse;
+
 use super::bundle::{Bundle, bundles};
 use super::feed::{Feed, parts};
 use super::ledger::{Done, Ledger};
@@ -58,7 +60,7 @@ impl Look<'_> {
         let queue = Mutex::new(Some(jobs(false)));
         let queue = || queue.lock().expect("no holder panics");
         let outcomes = self.engine.pool.broadcast(|_| {
-            let mut feed = [Feed::default()];
+            let (mut feed, _reuse) = ([Feed::default()], Reuse::start());
             loop {
                 let Some((bundle, trials)) = queue().as_mut().and_then(Iterator::next) else {
                     return Ok(());
