@@ -15,8 +15,13 @@ test-arm:
     bash .ci/test-arm
 
 # Lint and type-check the pages' script, and test the pages in a browser; needs npm, chromium and pdftotext
-test-pages:
+test-pages: && lint-adapter
     cd crates/report && npm ci --no-audit --no-fund && npm run lint && npm test
+
+# Lint and type-check the Node adapter, with the tools that test-pages installs
+lint-adapter:
+    cd crates/cli/adapters && ../../report/node_modules/.bin/eslint --max-warnings 0 --config ../../report/eslint.config.js filter.mjs
+    cd crates/report && npx tsc --project tsconfig.adapter.json
 
 # Regenerate the speed report, and the hash costs that other reports quote; keep the machine otherwise idle
 bench:

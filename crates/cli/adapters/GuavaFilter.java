@@ -13,6 +13,7 @@ import java.util.function.Function;
 
 /**
  * Guava's BloomFilter behind bloomlab's line protocol. Keys are strings, or longs with --long.
+ * To measure another filter, change the calls on {@code filter}.
  *
  * <pre>bloomlab measure --exec 'java -cp guava.jar GuavaFilter.java' --keys url --n 10k --fpr 1%</pre>
  */

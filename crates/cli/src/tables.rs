@@ -1,5 +1,6 @@
 //! What each kind of row shows in a terminal.
 
+use bloomlab_harness::EXEC_BACKEND;
 use bloomlab_lab::{Estimate, Measured};
 use bloomlab_notation::show::{bytes, count, rate, ratio};
 use bloomlab_report::format::{interval, measured};
@@ -41,7 +42,11 @@ pub fn accuracy(found: &Measured) -> String {
             }),
             ("n", &|row| count(row.asked.n)),
             ("sized for", &|row| optional(row.asked.capacity, count)),
-            ("bits/key", &|row| format!("{:.2}", row.built.bits_per_key)),
+            ("bits/key", &|row| {
+                optional(Some(row.built.bits_per_key).filter(|&it| it > 0.0), |it| {
+                    format!("{it:.2}")
+                })
+            }),
             ("k", &|row| optional(row.built.k, |k| k.to_string())),
             ("target", &|row| optional(row.asked.fpr, rate)),
             ("deleted", &|row| optional(row.asked.delete, count)),
@@ -50,7 +55,7 @@ pub fn accuracy(found: &Measured) -> String {
         &[
             ("measured", &measured),
             ("95% interval", &interval),
-            ("theory", &|row| rate(row.theory.fpr)),
+            ("theory", &|row| optional(row.theory.rate(), rate)),
             ("ratio", &|row| {
                 optional(row.judged.ratio.filter(|_| row.counted.false_positives > 0), ratio)
             }),
@@ -90,9 +95,10 @@ fn verdict(Row { counted, judged, asked, .. }: &Row) -> String {
 
 fn remarks(run: &Run, rows: &[Row]) -> impl Iterator<Item = String> {
     let lone = rows.iter().exactly_one().ok().map(|Row { counted, built, .. }| {
-        let [hits, queries, trials, m] =
-            [counted.false_positives, counted.queries, counted.trials, built.m].map(count);
-        format!("False positives: {hits} in {queries} queries. Trials: {trials}. m: {m} bits.")
+        let [hits, queries, trials] =
+            [counted.false_positives, counted.queries, counted.trials].map(count);
+        let m = optional(Some(built.m).filter(|&m| m > 0), |m| format!(" m: {} bits.", count(m)));
+        format!("False positives: {hits} in {queries} queries. Trials: {trials}.{m}")
     });
     let assumed = run
         .backends
@@ -115,6 +121,14 @@ fn remarks(run: &Run, rows: &[Row]) -> impl Iterator<Item = String> {
         |row| row.judged.verdict == Verdict::Better,
         "`better` means that the hash lets a pattern in the keys through. Other keys can make it far worse.",
     );
+    let unmodelled = any(
+        |row| {
+            row.judged.verdict == Verdict::Better
+                && row.asked.backend == EXEC_BACKEND
+                && row.diagnosed.cause.is_none()
+        },
+        "If your filter is not one Bloom array, hold it to its target with --model none.",
+    );
     let limits = rows.iter().filter_map(|row| row.judged.limited_by).unique().filter_map(|limit| {
         let limited = rows.iter().filter(|row| row.judged.limited_by == Some(limit));
         let needed = limited.filter_map(|row| row.judged.queries_needed).reduce(f64::max)?;
@@ -126,7 +140,13 @@ fn remarks(run: &Run, rows: &[Row]) -> impl Iterator<Item = String> {
         };
         Some(format!("A verdict would take up to about {needed:.0e} queries: {cure}."))
     });
-    lone.into_iter().chain(assumed).chain(traffic).chain(fixed).chain(lucky).chain(limits)
+    lone.into_iter()
+        .chain(assumed)
+        .chain(traffic)
+        .chain(fixed)
+        .chain(lucky)
+        .chain(unmodelled)
+        .chain(limits)
 }
 
 pub fn speed(rows: &[SpeedRow]) -> String {

@@ -36,7 +36,12 @@ fn prose(text: &str) -> String {
 fn shortening(command: &str) -> &'static str {
     let words: Vec<&str> = command.split_whitespace().take_while(|&word| word != "#").collect();
     match words[1..] {
-        _ if words.iter().any(|word| ["--dry-run", "--quick", "--budget", "--no-check"].contains(word)) => "",
+        _ if words
+            .iter()
+            .any(|word| ["--dry-run", "--quick", "--budget", "--no-check"].contains(word)) =>
+        {
+            ""
+        }
         ["sweep"] | ["sweep", "--large" | "crawler.toml", ..] => "--dry-run",
         ["sweep" | "measure" | "diagnose" | "advise" | "lsm", ..] => "--budget 1e6",
         _ => "",

@@ -107,15 +107,160 @@ fn interrupt(folder: &Path, line: &str, program: &str, is_ready: impl FnMut() ->
     assert_eq!(run.wait().unwrap().code(), Some(130));
 }
 
+/// Saves what `bloomlab adapter` prints, with each edit made, and gives the command that runs it.
+fn adapter(folder: &TempDir, language: &str, edits: &[(&str, &str)]) -> Option<String> {
+    let (runner, file) =
+        if language == "node" { ("node", "mine.js") } else { ("python3", "mine.py") };
+    let mut source = String::from_utf8(bloomlab(&["adapter", language]).unwrap().stdout).unwrap();
+    for (old, new) in edits {
+        assert!(source.contains(old), "the {language} adapter has no {old:?}");
+        source = source.replace(old, new);
+    }
+    fs::write(folder.path().join(file), source).unwrap();
+    has(&format!("{runner} --version")).then(|| format!("{runner} {file}"))
+}
+
 #[test]
-fn the_python_adapter_is_sound_at_the_size_or_rate_asked_for() {
-    let Some(python) = python() else { return };
-    let sized = &rows(&args("diagnose --keys cjk --n 1000 --m 5003 --k 3", &python))[0];
-    assert_eq!((&sized["m"], &sized["k"]), (&5003.into(), &3.into()));
-    assert_eq!((&sized["verdict"], &sized["diagnosis"]), (&"matches".into(), &"healthy".into()));
-    assert!(sized["fill"].is_number());
-    for row in rows(&args("measure --n 10,1000 --fpr 10%", &python)) {
-        assert!(row["theory_fpr"].as_f64().unwrap() <= 0.1 && row["target_met"] == "yes", "{row}");
+fn the_printed_adapters_are_sound_at_the_rate_or_about_the_size_asked_for() {
+    let folder = tempdir().unwrap();
+    for program in ["python", "node"].into_iter().filter_map(|it| adapter(&folder, it, &[])) {
+        let sized =
+            &rows_of(&mut run_in(&folder, "diagnose --keys cjk --n 1000 --m 4400", &program))[0];
+        assert!(sized["m"].as_u64().unwrap().abs_diff(4400) < 44 && sized["k"] == 3, "{sized}");
+        assert!(sized["verdict"] == "matches" && sized["diagnosis"] == "healthy", "{sized}");
+        assert!(sized["fill"].is_number());
+        for row in rows_of(&mut run_in(&folder, "measure --n 10,1000 --fpr 10%", &program)) {
+            assert!(
+                row["theory_fpr"].as_f64().unwrap() <= 0.1 && row["target_met"] == "yes",
+                "{row}"
+            );
+        }
+    }
+    let java = fs::read(format!("{ADAPTERS}/GuavaFilter.java")).unwrap();
+    bloomlab(&["adapter", "java"]).assert().stdout(java);
+    assert!(error_of(&mut bloomlab(&["adapter", "cobol"])).contains("python"));
+}
+
+#[test]
+fn an_adapter_passes_on_refusals_and_removals_and_needs_no_m_or_k() {
+    // A set with room for 70 keys.
+    let python = [
+        ("return Example(n, rate)", "return Small()"),
+        ("...] = ()", "...] = (IndexError,)"),
+        (
+            "class Example:",
+            "class Small(set):\n def add(self, key):\n  range(70)[len(self)]\n  super().add(key)\nclass Example:",
+        ),
+    ];
+    let node = [
+        (
+            "return new Example(",
+            "const set = new Set();
+             const add = (key) => { if (set.size == 70) throw new RangeError(); set.add(key); };
+             return { add, has: (key) => set.has(key), remove: (key) => set.delete(key) };
+             return new Example(",
+        ),
+        ("FULL = []", "FULL = [RangeError]"),
+    ];
+    let folder = tempdir().unwrap();
+    let programs = [adapter(&folder, "python", &python), adapter(&folder, "node", &node)];
+    for program in programs.iter().flatten() {
+        let line = "diagnose --n 60,100 --fpr 10% --delete 50 --trials 4 --queries-per-trial 2000";
+        let [fits, full] = &rows_of(&mut run_in(&folder, line, program))[..] else { panic!() };
+        assert!(fits["refused"] == 0 && fits["diagnosis"] == "healthy", "{fits}");
+        assert!(full["refused"] == 4 * 30 && full["diagnosis"] == "undersized", "{full}");
+        for row in [fits, full] {
+            assert!(
+                row["false_negatives"] == 0 && row["model"] == "none" && row["m"] == 0,
+                "{row}"
+            );
+            assert!(["k", "theory_fpr", "ratio"].iter().all(|it| row[it].is_null()), "{row}");
+        }
+    }
+}
+
+/// Holds the keys that it was given, and forgets them all at a `remove`.
+const FORGETS: &str = r#"
+while read verb count rest; do
+  case $verb in
+    new) held=' '; echo 640 - removes grows ;;
+    ones) echo - ;;
+    size) echo 6400 ;;
+    *) reply=; while [ $count -gt 0 ]; do
+         read key; count=$((count - 1))
+         case "$held" in *" $key "*) reply=${reply}1 ;; *) reply=${reply}0 ;; esac
+         case $verb in add) held="$held$key " ;; remove) held=' ' ;; esac
+       done
+       [ $verb = add ] || echo $reply ;;
+  esac
+done"#;
+
+#[test]
+fn only_a_program_that_says_so_is_asked_to_remove_or_for_its_size() {
+    let line =
+        "diagnose --n 20 --fpr 10% --delete 0,5 --trials 2 --queries-per-trial 300 --budget 1000";
+    let [kept, deleted] = &rows(&args(line, FORGETS))[..] else { panic!() };
+    assert!(kept["m"] == 6400 && kept["diagnosis"] == "healthy", "{kept}");
+    assert!(deleted["false_negatives"] == 2 * 15, "{deleted}");
+    assert!(deleted["reason"].as_str().unwrap().contains("deleting"), "{deleted}");
+    assert!(error_of(&mut bloomlab(&args(line, SAYS_YES))).contains("`removes`"));
+}
+
+#[test]
+fn model_none_holds_a_program_to_its_target_alone() {
+    let folder = tempdir().unwrap();
+    let line = "diagnose --n 100 --fpr 1% --model none --budget 2e4 --fail-on worse --out report";
+    run_in(&folder, line, SAYS_YES).assert().code(1);
+    let page = fs::read_to_string(folder.path().join("report/README.md")).unwrap();
+    assert!(page.contains("because it answers present to every lookup"), "{page}");
+    run_in(&folder, "verify report", SAYS_YES).assert().success();
+    bloomlab(&["report", "report"]).current_dir(&folder).assert().success();
+    assert_eq!(fs::read_to_string(folder.path().join("report/README.md")).unwrap(), page);
+}
+
+/// A program of the first protocol, with no optional word: equal links that it reports as one
+/// array. With an argument it stops at a key past its capacity, and uses only half of its bits.
+const PLAIN: &str = r#"
+import hashlib, sys
+strict = len(sys.argv) > 1
+def positions(key):
+    digest = hashlib.md5(key.encode()).digest()
+    return {int.from_bytes(digest[i:i + 4], 'little') % (m // 2 if strict else m) for i in (0, 4, 8, 12)}
+for line in sys.stdin:
+    verb, *words = line.split()
+    if verb == 'new':
+        n, links, added = int(words[0]), [], 0
+        m = 6 * n
+        print(m, 4, flush=True)
+    elif verb == 'ones':
+        print('-', flush=True)
+    elif verb == 'add':
+        for _ in range(int(words[0])):
+            assert not (strict and added == n), 'at capacity'
+            links += [set()] * (added % n == 0)
+            links[-1] |= positions(sys.stdin.readline())
+            added += 1
+    else:
+        keys = [positions(sys.stdin.readline()) for _ in range(int(words[0]))]
+        print(''.join('01'[any(key <= link for link in links)] for key in keys), flush=True)
+"#;
+
+#[test]
+fn plain_programs_are_diagnosed_and_their_reports_verify() {
+    if !has("python3 --version") {
+        return;
+    }
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("plain.py"), PLAIN).unwrap();
+    for (program, size, diagnosis, evidence) in [
+        ("python3 plain.py", "--n 400 --capacity 100", "undersized", "climbs as it grows"),
+        ("python3 plain.py strict", "--n 400", "unreachable-bits", "skipped"),
+    ] {
+        let line = format!("diagnose {size} --fpr 6% --budget 6e5 --out report");
+        let row = &rows_of(&mut run_in(&folder, &line, program))[0];
+        assert!(row["diagnosis"] == diagnosis, "{row}");
+        assert!(row["evidence"].as_str().unwrap().contains(evidence), "{row}");
+        run_in(&folder, "verify report", program).assert().success();
     }
 }
 

@@ -58,7 +58,7 @@ pub use bloomlab_keys::{Key, KeyBuf, KeyType, Keys};
 pub use bloomlab_simd::SimdLevel;
 pub use bloomlab_theory::{Formula, Geometry, Model, Rate, Request, Shape, Size, SizingError};
 pub use design::{Backend, Builtin, Design, Job};
-pub use designs::{BloomDesign, KEYS_PER_FILTER};
+pub use designs::{BloomDesign, KEYS_PER_FILTER, OpaqueDesign};
 pub use error::Error;
 pub use families::{CuckooFilter, RibbonFilter, ScalableFilter};
 pub use filter::Filter;

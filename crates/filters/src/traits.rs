@@ -45,6 +45,11 @@ pub trait Builder: Send {
         Ok(false)
     }
 
+    /// Does [`Self::remove`] for each key in order, and counts those taken out.
+    fn remove_all(&mut self, batch: Batch) -> Result<u64, Error> {
+        batch.items().map(|item| self.remove(item).map(u64::from)).sum()
+    }
+
     /// At most `parts` regions that threads can fill at the same time. Each must be given every key.
     fn regions(&mut self, _parts: usize) -> Vec<Region<'_>> {
         vec![Box::new(|batch, refused| self.add(batch, refused))]
@@ -64,7 +69,7 @@ pub trait Query: Send + Sync {
         Ok(item.as_batch(|batch| self.lookup(batch, None))? == 1)
     }
 
-    /// Its bits of memory.
+    /// Its bits of memory, or 0 if that is not known.
     fn memory(&self) -> u64;
 
     /// How full it is, if that is known.
@@ -143,7 +148,7 @@ impl<'a> From<Digests<'a>> for Batch<'a> {
 
 impl Item<'_> {
     /// Calls `read` with a batch of this key alone, which has both forms.
-    pub(crate) fn as_batch<T>(self, read: impl FnOnce(Batch) -> T) -> T {
+    pub fn as_batch<T>(self, read: impl FnOnce(Batch) -> T) -> T {
         let digests = Digests { first: &[self.digest.first], second: &[self.digest.second] };
         match self.key {
             Key::Unsigned(value) => read(Batch { keys: Keys::Unsigned(&[value]), digests }),

@@ -187,7 +187,7 @@ impl Lab {
     ) -> Result<Vec<Row>, Error> {
         let mut rows = measure(&self.engine, cells, conditions, ledger)?;
         for (cell, row) in cells.iter().zip(&mut rows).filter(|(cell, _)| cell.setup.diagnose) {
-            row.diagnosed = diagnose(&self.engine, cell, row, conditions, ledger)?;
+            *row = diagnose(&self.engine, cell, row, conditions, ledger)?;
         }
         Ok(rows)
     }

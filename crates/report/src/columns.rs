@@ -39,8 +39,13 @@ fn settings() -> impl Iterator<Item = (Axis, Column<Row>)> {
             Axis::DeleteAbsent,
             setting("Non-members deleted", |row| row.asked.delete_absent.map(exact)),
         ),
-        (Axis::BitsPerKey, setting("Bits per key", |row| Some(number(row.built.bits_per_key)))),
-        (Axis::M, setting("m", |row| Some(exact(row.built.m)))),
+        (
+            Axis::BitsPerKey,
+            setting("Bits per key", |row| {
+                (row.built.m > 0).then(|| number(row.built.bits_per_key))
+            }),
+        ),
+        (Axis::M, setting("m", |row| (row.built.m > 0).then(|| exact(row.built.m)))),
         (Axis::K, setting("k", |row| row.built.k.map(|k| exact(k.into())))),
     ]
     .into_iter()
@@ -85,7 +90,7 @@ fn deciding(rows: &[Row]) -> [Column<Row>; 9] {
 fn details(rows: &[Row]) -> [Column<Row>; 9] {
     let outcome = Column::<Row>::outcome;
     [
-        Column::rate("Theory", rows, |row| Some(row.theory.fpr)),
+        Column::rate("Theory", rows, |row| row.theory.rate()),
         outcome("Measured / theory", |row| {
             let text = format::multiple(row, row.theory.fpr)?;
             Some(Cell::number(rates::cited(row) / row.theory.fpr, text))

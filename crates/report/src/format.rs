@@ -38,7 +38,10 @@ pub(crate) fn multiple(row: &Row, reference: f64) -> Option<String> {
 
 /// The memory that a row's filter takes.
 pub(crate) fn memory(row: &Row) -> String {
-    bytes(row.built.m.div_ceil(8))
+    match row.built.m {
+        0 => "an unknown amount of memory".into(),
+        m => bytes(m.div_ceil(8)),
+    }
 }
 
 /// An estimated count, which may be beyond any integer.

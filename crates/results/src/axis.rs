@@ -155,7 +155,7 @@ impl Axis {
             Self::Trials => (Positive, None, "{} trials", "Exactly this many trials [default: as many as a verdict takes]"),
             Self::QueriesPerTrial => (Positive, None, "{} queries per trial", "Exactly this many queries in each trial"),
             Self::Budget => (Positive, None, "budget {}", "Key operations for each cell [default: 1e9; 1e7 for a program of yours]"),
-            Self::Model => (Choice(&Model::NAMES), None, "held to {}", "The formula to hold a program of yours to, as in `bloomlab theory` [default: exact]"),
+            Self::Model => (Choice(&Model::NAMES_OR_NONE), None, "held to {}", "The formula to hold a program of yours to, as in `bloomlab theory`, or `none` for its target alone [default: exact]"),
             Self::BlockBits => (Bits, None, "blocks of {} bits", "The block size of that formula"),
             Self::Label => (Text, Some("label"), "{}", "A label for the rows, which also heads the report"),
             Self::Diagnose => (Switch, None, "diagnosed", "Find out why each cell misses"),

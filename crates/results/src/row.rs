@@ -1,8 +1,8 @@
 //! One measured cell: a line of `results.csv`, in parts.
 
 use bloomlab_keys::{Absent, KeyType};
-use bloomlab_theory::{Size, TargetMet, Verdict};
-use serde::{Deserialize, Serialize, Serializer};
+use bloomlab_theory::{Model, Size, TargetMet, Verdict};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use strum::Display;
 
 use crate::axis::{AbsentChoice, Axis};
@@ -75,7 +75,7 @@ pub struct Asked {
 /// The filter as it was built.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Built {
-    /// Bits of memory: of all filters if there are many, and the mean if trials differ.
+    /// Bits of memory: of all filters if there are many, and the mean if trials differ. 0 is unknown.
     pub m: u64,
     /// Probes per key, if there is such a number.
     pub k: Option<u32>,
@@ -92,10 +92,11 @@ pub struct Built {
 pub struct Predicted {
     /// The name of the formula.
     pub model: String,
-    /// The exact rate under ideal hashing.
-    #[serde(rename = "theory_fpr")]
+    /// The exact rate under ideal hashing. With no formula it is 0 here, and its column is empty.
+    #[serde(rename = "theory_fpr", deserialize_with = "or_zero")]
     pub fpr: f64,
     /// The same with every known floor allowed for.
+    #[serde(deserialize_with = "or_zero")]
     pub expected_fpr: f64,
     /// (1 − e^(−kn/m))^k, for one Bloom filter.
     pub textbook_fpr: Option<f64>,
@@ -104,6 +105,17 @@ pub struct Predicted {
     /// The share of members lost to deletions.
     #[serde(rename = "theory_fnr")]
     pub fnr: Option<f64>,
+}
+
+impl Predicted {
+    /// The formula's rate, unless the filter follows none.
+    pub fn rate(&self) -> Option<f64> {
+        (self.model != Model::NONE).then_some(self.fpr)
+    }
+}
+
+fn or_zero<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or(0.0))
 }
 
 /// Counts over all trials, and their plain ratios.
@@ -162,9 +174,11 @@ pub struct Diagnosed {
     /// The cause.
     #[serde(rename = "diagnosis")]
     pub cause: Option<Diagnosis>,
+    /// The cause in plain words, as a clause that can follow "because".
+    pub reason: Option<String>,
     /// What the measurements showed.
     pub evidence: Option<String>,
-    /// What to do about it.
+    /// What to do about it. Its first sentence stands alone.
     pub remedy: Option<String>,
 }
 
@@ -192,8 +206,14 @@ pub enum Diagnosis {
     Healthy,
     /// It loses members.
     FalseNegatives,
-    /// It follows its formula, but has too little memory.
+    /// It answers present whatever it holds.
+    AlwaysPositive,
+    /// It has too little memory for its target.
     Undersized,
+    /// It has the memory, but too few or too many probes for each key.
+    WrongK,
+    /// Some positions of its array are picked more often than others.
+    UnevenIndex,
     /// Part of its array is never used.
     UnreachableBits,
     /// Whole digests collide.
@@ -284,7 +304,10 @@ impl Serialize for Row {
             record(diagnosed),
         ];
         let places = FIRST_COLUMNS.split(' ').map(|name| (name.into(), serde_json::Value::Null));
-        let flat: crate::table::Record = places.chain(parts.into_iter().flatten()).collect();
+        let mut flat: crate::table::Record = places.chain(parts.into_iter().flatten()).collect();
+        if theory.rate().is_none() {
+            flat.extend(["theory_fpr", "expected_fpr"].map(|it| (it.into(), Default::default())));
+        }
         flat.serialize(serializer)
     }
 }

@@ -41,6 +41,15 @@ impl Model {
     pub const NAMES: [&str; 6] =
         ["textbook", "classic", "exact", "partitioned", "blocked", "split-block"];
 
+    /// Stands for a model where a filter follows no formula, and is held to its target alone.
+    pub const NONE: &str = "none";
+
+    /// What a filter of the user's can be held to.
+    pub const NAMES_OR_NONE: [&str; 7] = {
+        let [a, b, c, d, e, f] = Self::NAMES;
+        [a, b, c, d, e, f, Self::NONE]
+    };
+
     /// The model of that name. Blocks default to a cache line, or to k 32-bit words if split.
     pub fn named(name: &str, block_bits: Option<u64>, k: u32) -> Option<Self> {
         [

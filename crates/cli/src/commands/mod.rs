@@ -1,5 +1,6 @@
 //! One file for each command.
 
+mod adapter;
 mod advise;
 mod bench;
 mod compare;
@@ -99,6 +100,15 @@ pub enum Command {
     /// List backends, hashes, key sets and experiments
     #[command(after_help = "Examples:\n  bloomlab list\n  bloomlab list --format json")]
     List,
+    /// Print a program that puts a filter of yours behind --exec
+    #[command(
+        after_help = "Examples:\n  bloomlab adapter python > my_filter.py\n  bloomlab adapter node > my_filter.mjs\n  bloomlab adapter java > GuavaFilter.java"
+    )]
+    Adapter {
+        /// The language
+        #[arg(ignore_case = true)]
+        language: adapter::Language,
+    },
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  bloomlab completions bash > ~/.local/share/bash-completion/completions/bloomlab"
@@ -127,6 +137,7 @@ impl Command {
             Self::Report(report) => report.run(shared).map(done),
             Self::Merge(merge) => merge.run(shared).map(done),
             Self::List => list::run(shared).map(done),
+            Self::Adapter { language } => output::print(language.source().as_bytes()).map(done),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "bloomlab", &mut script);

@@ -37,7 +37,8 @@ fn real_filters_bear_out_the_plans() {
     let rows = Scratch::new().rows(TREE);
     assert_eq!(rows.len(), 2 * 2 * 3);
     for row in &rows {
-        let [low, planned, high] = ["fpr_low", "fpr", "fpr_high"].map(|it| row[it].as_f64().unwrap());
+        let [low, planned, high] =
+            ["fpr_low", "fpr", "fpr_high"].map(|it| row[it].as_f64().unwrap());
         assert!(low <= planned && planned <= high, "{row}");
     }
     let waste = |backend, plan| sum(&of_plan(&rows, backend, plan), "wasted_reads");
@@ -59,11 +60,13 @@ fn a_database_shows_todays_filters_beside_the_best_in_the_same_memory() {
     let (scratch, folder) = (Scratch::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
     for file in fs::read_dir(folder.join("../stored/tests/files/rocksdb/db")).unwrap() {
         let file = file.unwrap();
-        scratch.write(&format!("db/{}", file.file_name().display()), fs::read(file.path()).unwrap());
+        scratch
+            .write(&format!("db/{}", file.file_name().display()), fs::read(file.path()).unwrap());
     }
     let rows = scratch.rows("lsm --from db --no-check");
     let today = of_plan(&rows, "stored", "current");
-    let shape = today.iter().map(|row| ["level", "runs", "keys"].map(|it| row[it].as_u64().unwrap()));
+    let shape =
+        today.iter().map(|row| ["level", "runs", "keys"].map(|it| row[it].as_u64().unwrap()));
     assert_eq!(Vec::from_iter(shape), [[0, 2, 500], [1, 1, 3000], [2, 1, 10_000]]);
     assert_eq!(sum(&today, "m"), 142_336.0);
     let best = of_plan(&rows, "rocksdb", "optimal");

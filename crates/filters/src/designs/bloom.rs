@@ -22,7 +22,7 @@ pub(crate) const INDEX: Setting = Setting::choice(
     &["scale", "modulo"],
 );
 
-type Build = dyn Fn(Job) -> Result<Box<dyn Builder>, Error> + Send + Sync;
+pub(super) type Build = dyn Fn(Job) -> Result<Box<dyn Builder>, Error> + Send + Sync;
 
 /// The design of a Bloom filter whose size is known in advance.
 #[derive(Clone)]

@@ -2,7 +2,9 @@
 
 mod backend;
 mod child;
+mod program;
 mod protocol;
 
-pub use backend::{EXEC_BACKEND, Program};
+pub use backend::EXEC_BACKEND;
 pub(crate) use backend::{ExecBackend, INFO};
+pub use program::Program;

@@ -121,7 +121,10 @@ impl Plan {
         for cell in self.cells.iter().unique_by(|cell| &cell.setup.asked.backend) {
             let version = cell.setup.chosen.backend.version();
             if !version.is_empty() {
-                fingerprint += &(version + &behaviour(cell, engine)?);
+                // Overfilling gives the most hits, but some libraries raise an error at it.
+                let answers =
+                    behaviour(cell, engine, 400).or_else(|_| behaviour(cell, engine, 100));
+                fingerprint += &(version + &answers?);
             }
         }
         fingerprint.extend(self.cells.iter().map(|cell| format!("{:?}", cell.formula)));
@@ -155,13 +158,14 @@ fn hash_note(setup: &Setup) -> Option<HashNote> {
     Some(HashNote { name, about, bits: hash.bits, mixes_well: hash.mixes_well, cost: None })
 }
 
-/// A backend's answers on a small overfilled filter. Unlike its version, they see the code that it imports.
-fn behaviour(cell: &Cell, engine: &Engine) -> Result<String, Error> {
+/// A backend's answers once a filter for 100 keys has been given `keys`. Unlike its version, they see
+/// the code that it imports.
+fn behaviour(cell: &Cell, engine: &Engine, keys: u64) -> Result<String, Error> {
     let mut order = cell.setup.scaled(100).order();
     order.capacity = None;
     let design = cell.setup.chosen.backend.design(&order)?;
     let (draw, mut buffer) = (cell.population.draw(0, 0), KeyBuf::default());
-    let job = Job { keys: cell.setup.asked.n.min(400), seed: 0, simd: engine.simd };
+    let job = Job { keys: cell.setup.asked.n.min(keys), seed: 0, simd: engine.simd };
     let mut filter = bloomlab_filters::Keyed::new(&*design, job)?;
     filter.add(draw.members(0..job.keys, &mut buffer))?;
     let (filter, probes) = (filter.finish()?, draw.probes(0..cell.probes().min(2000), &mut buffer));

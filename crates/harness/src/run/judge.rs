@@ -3,8 +3,8 @@
 use bloomlab_filters::Erasing;
 use bloomlab_results::{Built, Counted, Diagnosed, Judged, Limit, Predicted, Row};
 use bloomlab_theory::{
-    self as theory, Confidence, Counts, Formula, Interval, LOOKS, MIN_TRIALS, Model, TOLERANCE,
-    TargetMet, Verdict,
+    self as theory, Confidence, Counts, Formula, Interval, LOOKS, MIN_TRIALS, Model, Rate,
+    TOLERANCE, TargetMet, Verdict,
 };
 
 use super::tally::{FILL_UNIT, Tally};
@@ -16,8 +16,12 @@ const TAIL_TRIALS: f64 = 256.0;
 
 pub(super) fn row(cell: &Cell, tally: &Tally, confidence: Confidence) -> Row {
     let (setup, counts) = (&cell.setup, tally.counts(cell));
+    let judged = judge(cell, tally, confidence);
     let mean = |sum: u128| sum as f64 / counts.trials as f64;
     let m = if counts.trials == 0 { cell.memory } else { mean(tally.memory).round() as u64 };
+    // No filter holds its keys in so few bits, so this one grew without saying so.
+    let least = -libm::log2(judged.fpr_high) * (tally.kept - tally.lost) as f64;
+    let m = if !cell.has_theory() && (tally.memory as f64) < least { 0 } else { m };
     let digest = setup.info().hashing.digest(setup.hash).and(setup.named_hash());
     let built = Built {
         m,
@@ -49,7 +53,7 @@ pub(super) fn row(cell: &Cell, tally: &Tally, confidence: Confidence) -> Row {
             let rate = if tally.hits > 0 { counted.fpr } else { cell.rate.expected };
             theory::unlucky_share(repeats, rate).max(tally.worst_traffic as f64 / lines)
         }),
-        ..judge(cell, tally, confidence)
+        ..judged
     };
     Row {
         asked: setup.asked.clone(),
@@ -62,8 +66,14 @@ pub(super) fn row(cell: &Cell, tally: &Tally, confidence: Confidence) -> Row {
 }
 
 impl Cell {
+    /// Whether its design predicts a rate. Otherwise it is held to its target alone.
+    fn has_theory(&self) -> bool {
+        self.design.model() != Model::NONE
+    }
+
     fn predicted(&self) -> Predicted {
-        let Self { setup, rate, formula, design, .. } = self;
+        let Self { setup, formula, design, .. } = self;
+        let rate = if self.has_theory() { self.rate } else { Rate::default() };
         let (held, bloom) = (setup.held(), formula.filter(|formula| formula.model.is_bloom()));
         let in_one_filter = held.min(self.keys_per_filter().unwrap_or(held));
         let narrow = design.hash().filter(|hash| hash.bits < 64);
@@ -92,7 +102,12 @@ fn judge(cell: &Cell, tally: &Tally, confidence: Confidence) -> Judged {
     let verdict = match tally.lost {
         1.. => Verdict::Broken,
         0 if is_exact => Verdict::Matches,
-        0 => interval.verdict(ideal),
+        0 if cell.has_theory() => interval.verdict(ideal),
+        0 => match cell.setup.asked.fpr.map(|target| interval.meets(target)) {
+            Some(TargetMet::Yes) => Verdict::Matches,
+            Some(TargetMet::No) => Verdict::Worse,
+            Some(TargetMet::Unknown) | None => Verdict::Inconclusive,
+        },
     };
     let target_met = cell.setup.asked.fpr.map(|target| {
         // Too few queries to see a floor do not make it doubtful; enough of them can disprove it.
@@ -110,7 +125,7 @@ fn judge(cell: &Cell, tally: &Tally, confidence: Confidence) -> Judged {
     Judged {
         fpr_low: interval.low,
         fpr_high: interval.high,
-        ratio: (ideal > 0.0).then(|| counts.rate() / ideal),
+        ratio: (ideal > 0.0 && cell.has_theory()).then(|| counts.rate() / ideal),
         verdict,
         target_met,
         traffic_fpr_high: None,

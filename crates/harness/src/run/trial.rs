@@ -192,12 +192,14 @@ impl Trial<'_> {
         for span in parts(range, self.span) {
             let (keys, _) = feed.load(&part.draw, side, span.clone(), &self.hashers);
             for (index, builder) in builders.iter_mut().enumerate() {
-                for (item, number) in
-                    keys.batch(self.hasher_of[index], u64::MAX).items().zip(span.clone())
-                {
-                    if side == Side::Probes || !refused[index].contains(number) {
-                        builder.remove(item)?;
-                    }
+                let batch = keys.batch(self.hasher_of[index], u64::MAX);
+                let is_refused = |&place: &usize| {
+                    side == Side::Members && refused[index].contains(span.start + place as u64)
+                };
+                let mut start = 0;
+                for end in (0..batch.len()).filter(is_refused).chain([batch.len()]) {
+                    builder.remove_all(batch.slice(start..end))?;
+                    start = end + 1;
                 }
             }
             self.engine.control.advance((span.end - span.start) * builders.len() as u64)?;

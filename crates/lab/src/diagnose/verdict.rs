@@ -1,149 +1,181 @@
 //! Tries each cause in turn.
 
-use bloomlab_filters::Erasing;
 use bloomlab_harness::{Cell, Conditions, Engine, Error, Ledger};
-use bloomlab_notation::show::{count, rate};
-use bloomlab_results::{Diagnosed, Diagnosis, Limit, Row};
-use bloomlab_theory::{Formula, MAX_BITS, TOLERANCE, TargetMet, Verdict, first_where};
+use bloomlab_results::{Diagnosis, Row, Verdict};
+use bloomlab_theory::first_where;
 
-use super::causes::{self, Finding, Outcome};
-use super::follow_ups::{FollowUps, Sample};
-
-/// With no verdict, a filter is still healthy if its interval holds theory and ends below this ratio.
-const HEALTHY_UP_TO: f64 = 1.5;
-
-/// With no target, a filter that errs more often than this is too small for any use.
-const USELESS_RATE: f64 = 0.5;
+use super::finding::{Finding, Outcome, against, held_to, measured};
+use super::follow_ups::FollowUps;
+use super::sample::Sample;
+use super::{departure, hash_width, index, losses, probes, remedy, sizing, symptoms, target};
 
 /// Above this rate, different faults look alike.
 const READABLE_RATE: f64 = 0.3;
 
+/// The cell's row with its diagnosis. It is measured again if it was held to a formula that the
+/// filter does not follow.
 pub(crate) fn diagnose(
     engine: &Engine,
     cell: &Cell,
     row: &Row,
     conditions: Conditions,
     ledger: &Ledger,
-) -> Result<Diagnosed, Error> {
+) -> Result<Row, Error> {
+    let follow_ups = &mut FollowUps::new(engine, cell, conditions, ledger);
+    let (row, departure) = match departure::without_formula(follow_ups, row)? {
+        Some((row, remark)) => (row, Some(remark)),
+        None => (row.clone(), None),
+    };
     let finding = match row.judged.verdict {
-        Verdict::Broken => lost_keys(cell, row),
-        _ if row.counted.refused > 0 => refused_keys(row),
-        Verdict::Worse => {
-            let mut follow_ups = FollowUps::new(engine, cell, conditions, ledger);
-            match investigate(&mut follow_ups, row)? {
-                Finding { diagnosis: Diagnosis::Unknown, .. } if follow_ups.try_harder() => {
-                    investigate(&mut follow_ups, row)?
-                }
-                finding => finding,
+        Verdict::Broken => losses::explain(follow_ups, &row)?,
+        _ if row.counted.refused > 0 => sizing::refused_keys(&row),
+        Verdict::Worse => explain_excess(follow_ups, &row)?,
+        _ if held_to(&row).is_none() => without_reference(follow_ups, &row)?,
+        _ => sizing::by_formula(follow_ups, &row)?
+            .unwrap_or_else(|| sizing::without_fault(cell, &row)),
+    };
+    let mut finding = remedy::fit(follow_ups, &row, finding)?;
+    let remarks = departure.into_iter().chain(follow_ups.skipped());
+    finding.evidence.extend(remarks.map(|remark| format!(" {remark}")));
+    Ok(Row { diagnosed: finding.into(), ..row })
+}
+
+/// With no formula and no target, a filter can only be compared with itself.
+fn without_reference(follow_ups: &mut FollowUps, row: &Row) -> Result<Finding, Error> {
+    let mut finding = None;
+    if let Some((random, _)) = follow_ups.on_random_keys(row.counted.fpr)? {
+        finding = symptoms::keys_or_deletions(follow_ups, row, &random)?;
+        if finding.is_none() && random.judged.fpr_low > sizing::USELESS_RATE {
+            let (reason, remedy) =
+                ("it is too small for any use", "Give it more memory for each key.");
+            let undersized = Finding::new(Diagnosis::Undersized, reason, measured(row), remedy);
+            finding = symptoms::always_positive(follow_ups, &random)?.or(Some(undersized));
+        }
+    }
+    Ok(finding.unwrap_or_else(|| sizing::without_fault(&follow_ups.whole, row)))
+}
+
+fn explain_excess(follow_ups: &mut FollowUps, row: &Row) -> Result<Finding, Error> {
+    let mut search = Search { follow_ups, lacks_hits: false, neighbour: None };
+    let mut found = search.run(row)?;
+    if found.is_none() && std::mem::take(&mut search.lacks_hits) {
+        search.follow_ups.try_harder();
+        found = search.run(row)?;
+    }
+    let finding = match found {
+        Some(finding) => finding,
+        None if row.counted.fpr > 0.995 && row.theory.fpr < sizing::USELESS_RATE => {
+            symptoms::says_present(search.follow_ups, row)
+        }
+        None => sizing::by_formula(search.follow_ups, row)?.unwrap_or_else(|| search.unknown(row)),
+    };
+    Ok(match &search.neighbour {
+        Some(neighbour) => symptoms::at_some_sizes(finding, neighbour, &against(neighbour)),
+        None => finding,
+    })
+}
+
+/// One pass over the causes of an excess.
+struct Search<'a, 'b> {
+    follow_ups: &'a mut FollowUps<'b>,
+    /// Whether a test was left open because the budget held it to few hits.
+    lacks_hits: bool,
+    /// A filter of nearly the same size that has no excess.
+    neighbour: Option<Row>,
+}
+
+impl Search<'_, '_> {
+    fn run(&mut self, row: &Row) -> Result<Option<Finding>, Error> {
+        let Some((random, formula)) = self.follow_ups.on_random_keys(row.counted.fpr)? else {
+            return Ok(None);
+        };
+        if let Some(finding) = symptoms::keys_or_deletions(self.follow_ups, row, &random)? {
+            return Ok(Some(finding));
+        }
+        if random.judged.verdict != Verdict::Worse {
+            self.note(Outcome::Unclear);
+            return Ok(None);
+        }
+        if self.neighbour.is_none() {
+            self.neighbour = symptoms::neighbour_without_excess(self.follow_ups, &random)?;
+            self.follow_ups.keeps_size = self.neighbour.is_some();
+        }
+        if let Some(finding) = symptoms::always_positive(self.follow_ups, &random)? {
+            return Ok(Some(finding));
+        }
+        match formula {
+            Some(formula) => self.in_array(Sample { row: random, formula }),
+            None if self.neighbour.is_some() => Ok(None),
+            None => target::explain(self.follow_ups, &random),
+        }
+    }
+
+    /// Each cause but the first is named only once those before it are ruled out.
+    fn in_array(&mut self, at: Sample) -> Result<Option<Finding>, Error> {
+        let at = &readable(self.follow_ups, at)?;
+        if at.row.judged.verdict != Verdict::Worse || at.row.counted.fpr >= 1.0 {
+            return Ok(None);
+        }
+        self.follow_ups.take_starved();
+        // A narrow hash would do the same harm at the next size.
+        let narrow = match self.neighbour {
+            Some(_) => Outcome::Excluded,
+            None => hash_width::narrow_hash(self.follow_ups, at)?,
+        };
+        let narrow = self.note(narrow);
+        if let Outcome::Found(finding) = narrow {
+            return Ok(Some(finding));
+        }
+        let single = index::single_probe(self.follow_ups, at)?;
+        let unreachable = index::unreachable_bits(self.follow_ups, at, single.as_ref())?;
+        let is_open = match (narrow, self.note(unreachable)) {
+            (_, Outcome::Found(finding)) => return Ok(Some(finding)),
+            (Outcome::Excluded, Outcome::Excluded) => false,
+            (Outcome::Excluded, Outcome::Unclear) => true,
+            _ => return Ok(None),
+        };
+        let uneven = index::uneven_index(self.follow_ups, at, single.as_ref())?;
+        let last = match self.note(uneven) {
+            // Unused positions are the extreme of an uneven index. If the filter cannot be filled
+            // far enough to tell the two apart, the milder name is still true.
+            found @ Outcome::Found(_) if !is_open || self.follow_ups.skipped().is_some() => found,
+            // A sound k = 1 clears the whole index.
+            Outcome::Excluded if !is_open || single.is_some() => {
+                probes::among_probes(self.follow_ups, at, single.as_ref())?
             }
-        }
-        _ => follows_formula(cell, row),
-    };
-    let remedy = Some(finding.remedy).filter(|remedy| !remedy.is_empty());
-    Ok(Diagnosed { cause: Some(finding.diagnosis), evidence: Some(finding.evidence), remedy })
-}
-
-fn refused_keys(Row { counted, asked, .. }: &Row) -> Finding {
-    let each = counted.refused.div_ceil(counted.trials);
-    Finding {
-        diagnosis: Diagnosis::Undersized,
-        evidence: format!(
-            "It filled up, and refused about {} of its {} keys.",
-            count(each),
-            count(asked.n)
-        ),
-        remedy: "Size it for all the keys, or use a filter that grows.".into(),
+            _ => return Ok(None),
+        };
+        Ok(match self.note(last) {
+            Outcome::Found(finding) => Some(finding),
+            Outcome::Excluded | Outcome::Unclear => None,
+        })
     }
-}
 
-fn lost_keys(cell: &Cell, row: &Row) -> Finding {
-    let remedy = match (cell.setup.deleted(), cell.setup.info().erasing) {
-        ((_, 1..), Erasing::Safe) => {
-            "Deleting a false positive takes out another key. Delete only keys that were added."
-        }
-        ((1.., _) | (_, 1..), Erasing::ClearsBits) => {
-            "Clearing a key's bits also clears other keys' bits. Use `counting`, or rebuild the filter."
-        }
-        _ => {
-            "Make insert and lookup use the same positions, and check that every position can be stored."
-        }
-    };
-    Finding {
-        diagnosis: Diagnosis::FalseNegatives,
-        evidence: format!(
-            "{} lookups of members ({}) answered absent.",
-            row.counted.false_negatives,
-            rate(row.counted.fnr)
-        ),
-        remedy: remedy.into(),
+    fn note(&mut self, outcome: Outcome) -> Outcome {
+        self.lacks_hits |= self.follow_ups.take_starved() && matches!(outcome, Outcome::Unclear);
+        outcome
     }
-}
 
-fn follows_formula(cell: &Cell, row: &Row) -> Finding {
-    let limit = row.asked.fpr.unwrap_or(USELESS_RATE);
-    // Usual sizing rules land a hair above the target, which is no fault unless it was measured as one.
-    let is_overloaded = match row.judged.target_met {
-        Some(TargetMet::Yes) => false,
-        Some(TargetMet::Unknown) => row.theory.fpr > limit * (1.0 + TOLERANCE),
-        Some(TargetMet::No) | None => row.judged.fpr_low.min(row.theory.fpr) > limit,
-    };
-    let is_near = row.judged.fpr_low <= row.theory.fpr
-        && row.judged.fpr_high <= HEALTHY_UP_TO * row.theory.fpr;
-    let (diagnosis, conclusion, remedy) = if is_overloaded {
-        let remedy = more_memory(cell, row.asked.fpr.unwrap_or(0.01));
-        (
-            Diagnosis::Undersized,
-            format!("At this size even an ideal filter is above {}.", rate(limit)),
-            remedy,
-        )
-    } else if row.judged.verdict == Verdict::Better {
-        let conclusion = "It lost no member. Beating the formula is a warning: it rests on a pattern in \
-                          these keys, or on another layout than the formula's.";
-        (Diagnosis::Healthy, conclusion.into(), String::new())
-    } else if row.judged.verdict == Verdict::Matches {
-        (Diagnosis::Healthy, "It lost no member.".into(), String::new())
-    } else if is_near {
-        let hidden = 100.0 * (row.judged.fpr_high / row.theory.fpr - 1.0).max(0.0);
-        let conclusion =
-            format!("It lost no member, and any excess is at most {:.0}%.", hidden.ceil());
-        (Diagnosis::Healthy, conclusion, String::new())
-    } else {
-        (
-            Diagnosis::Unknown,
-            "That is too wide to confirm a fault or rule one out.".into(),
-            more_evidence(row.judged.limited_by),
-        )
-    };
-    Finding { diagnosis, evidence: format!("{} {conclusion}", measured(row)), remedy }
-}
-
-fn investigate(follow_ups: &mut FollowUps, row: &Row) -> Result<Finding, Error> {
-    let unknown = |why: &str| Finding {
-        diagnosis: Diagnosis::Unknown,
-        evidence: format!("{} {why}", measured(row)),
-        remedy: more_evidence(None),
-    };
-    let Some((random, formula)) = follow_ups.on_random_keys(row.counted.fpr)? else {
-        return Ok(unknown("It does not take random keys, which the follow-up measurements need."));
-    };
-    if random.judged.fpr_high - random.theory.fpr < 0.5 * (row.judged.fpr_low - row.theory.fpr) {
-        return Ok(Finding {
-            diagnosis: Diagnosis::KeyPattern,
-            evidence: format!(
-                "{} With random keys in their place it is at most {}.",
-                measured(row),
-                rate(random.judged.fpr_high)
+    fn unknown(&self, row: &Row) -> Finding {
+        let (why, remedy) = match self.lacks_hits {
+            true => (
+                "The follow-up measurements had too few hits to single out a cause.",
+                format!(
+                    "Run it again with a larger budget, of about {:.0e}.",
+                    10.0 * self.follow_ups.whole.setup.budget as f64
+                ),
             ),
-            remedy: "The hash does not mix these keys well. Use a strong one, such as xxh3.".into(),
-        });
+            false => (
+                "The follow-up measurements fit no one cause.",
+                "Size it by measurement and not by its promise, or use another filter.".into(),
+            ),
+        };
+        Finding::new(Diagnosis::Unknown, "", format!("{} {why}", measured(row)), remedy)
     }
-    let Some(mut at) = formula.map(|formula| Sample { row: random, formula }) else {
-        let evidence = format!(
-            "{} It misses on random keys too, and is not one Bloom filter whose fault can be traced.",
-            measured(row)
-        );
-        return Ok(Finding { diagnosis: Diagnosis::Unknown, evidence, remedy: String::new() });
-    };
+}
+
+/// The same filter with few enough keys for its rate to tell one fault from another.
+fn readable(follow_ups: &mut FollowUps, mut at: Sample) -> Result<Sample, Error> {
     while at.row.counted.fpr > READABLE_RATE
         && at.row.asked.n >= 4
         && at.row.theory.fpr < at.row.judged.fpr_low
@@ -151,80 +183,13 @@ fn investigate(follow_ups: &mut FollowUps, row: &Row) -> Result<Finding, Error> 
         // With a large k, a quarter of the keys could leave too few hits to read.
         let (small, n) = (at.shrunk(at.share()), at.row.asked.n);
         let fewer = first_where(n / 4, n - n / 4, |n| small.rate(n) >= READABLE_RATE / 30.0);
-        let Some(lighter) = follow_ups.sample(
+        let lighter = follow_ups.sample(
             fewer.unwrap_or(n / 2),
             follow_ups.capacity(),
             READABLE_RATE / 100.0,
-        )?
-        else {
-            break;
-        };
+        )?;
+        let Some(lighter) = lighter else { break };
         at = lighter;
     }
-    if at.row.judged.verdict != Verdict::Worse || at.row.counted.fpr >= 1.0 {
-        return Ok(unknown(
-            "Random keys neither clear the filter nor show a fault that can be traced.",
-        ));
-    }
-
-    let narrow = causes::narrow_hash(follow_ups, &at)?;
-    if let Outcome::Found(finding) = narrow {
-        return Ok(finding);
-    }
-    let single = follow_ups.single_probe(at.share())?;
-    let unreachable = causes::unreachable_bits(follow_ups, &at, single.as_ref())?;
-    if let Outcome::Found(finding) = unreachable {
-        return Ok(finding);
-    }
-    // Correlation is what is left, so the others must be ruled out. A sound k = 1 clears the index.
-    if matches!(narrow, Outcome::Excluded)
-        && (matches!(unreachable, Outcome::Excluded) || single.is_some())
-        && let Outcome::Found(finding) =
-            causes::correlated_probes(follow_ups, &at, single.as_ref())?
-    {
-        return Ok(finding);
-    }
-    let hint = single.filter(|single| single.row.judged.verdict == Verdict::Worse).map_or(String::new(), |single| {
-        format!(
-            " Even with k = 1 the rate is {} against {}, so look at how a hash becomes an index.",
-            rate(single.row.counted.fpr),
-            rate(single.row.theory.fpr)
-        )
-    });
-    Ok(unknown(&format!(
-        "It misses on random keys too, but the follow-up measurements fit no one cause.{hint}"
-    )))
-}
-
-fn measured(row: &Row) -> String {
-    let interval = match row.counted.false_positives {
-        0 => format!("below {}", rate(row.judged.fpr_high)),
-        _ => format!("between {} and {}", rate(row.judged.fpr_low), rate(row.judged.fpr_high)),
-    };
-    format!("The rate is {interval}; its formula gives {}.", rate(row.theory.fpr))
-}
-
-fn more_evidence(limit: Option<Limit>) -> String {
-    match limit {
-        Some(Limit::Keys) => "Run it again with more keys and probes.",
-        Some(Limit::Trials) => "Run it again with more trials and queries.",
-        _ => "Run it again with a larger budget.",
-    }
-    .into()
-}
-
-/// What it would take for a filter that follows its formula to reach `goal`.
-fn more_memory(cell: &Cell, goal: f64) -> String {
-    let mut lifted = cell.setup.order();
-    let system = cell.setup.info().system.inspect(|system| (system.lift_caps)(&mut lifted));
-    if let Some(system) = system.filter(|_| lifted.settings != cell.setup.chosen.settings) {
-        return format!("The system caps its size. Raise that: {}", (system.options)(&lifted));
-    }
-    let larger = cell.formula.and_then(|formula| {
-        let reaches = |m| Formula { m, ..formula }.rate(cell.setup.held()) <= goal;
-        Some(first_where(formula.m, MAX_BITS, reaches)? as f64 / formula.m as f64)
-    });
-    larger.map_or("Ask it for a lower rate, or use another kind of filter.".into(), |times| {
-        format!("A rate of {} takes {times:.2} times this memory at the same k.", rate(goal))
-    })
+    Ok(at)
 }

@@ -30,7 +30,7 @@ pub enum Measure {
 /// A line to draw with a measure: its meaning, its pattern and its value at a row.
 type Formula = (&'static str, Stroke, fn(&Row) -> Option<f64>);
 
-const THEORY: Formula = ("theory", Stroke::Solid, |row| Some(row.theory.fpr));
+const THEORY: Formula = ("theory", Stroke::Solid, |row| row.theory.rate());
 const TEXTBOOK: Formula = ("textbook formula", Stroke::Dashed, |row| {
     // A blocked layout is not meant to follow the textbook.
     row.theory.textbook_fpr.filter(|_| row.theory.model == "exact")
@@ -60,6 +60,11 @@ impl Measure {
             ChartKind::Target if has_targets(rows) => vec![Self::OverTarget],
             ChartKind::Target if rows.iter().any(|row| row.asked.fpr.is_some()) => {
                 vec![Self::OverGoal]
+            }
+            ChartKind::Rate | ChartKind::Target | ChartKind::HeatMap
+                if rows.iter().any(|row| row.theory.rate().is_none()) =>
+            {
+                vec![Self::Rate]
             }
             ChartKind::Rate | ChartKind::Target | ChartKind::HeatMap => {
                 vec![Self::Rate, Self::OverTheory]

@@ -10,6 +10,8 @@ use crate::prose::sentence;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Cause {
+    /// The row has its own words for it.
+    Diagnosed(Diagnosis),
     DeletedStrangers,
     ClearedBits,
     Overfull,
@@ -33,6 +35,7 @@ pub fn of(study: &Study, row: &Row) -> Option<Cause> {
     let passes_on_other_keys = || study.rows.iter().copied().filter(on_other_keys).any(is_fine);
     let collisions = row.theory.narrow_hash_fpr.unwrap_or(0.0);
     Some(match (Outcome::of(row), row.diagnosed.cause) {
+        (_, Some(diagnosis)) if row.diagnosed.reason.is_some() => Cause::Diagnosed(diagnosis),
         (Outcome::Lost, _) if is_misuse(row) => Cause::DeletedStrangers,
         (Outcome::Lost, _) if row.asked.delete > Some(0) => Cause::ClearedBits,
         (Outcome::Refused, _) if load(row) > 1.0 => Cause::Overfull,
@@ -59,6 +62,7 @@ impl Cause {
     /// What follows "because".
     pub fn words(self, row: &Row) -> String {
         match self {
+            Self::Diagnosed(_) => row.diagnosed.reason.clone().unwrap_or_default(),
             Self::DeletedStrangers => {
                 "deleting a false positive removes another key's entry".into()
             }
@@ -86,6 +90,7 @@ impl Cause {
 pub fn remedy(study: &Study, cause: Option<Cause>, row: &Row) -> String {
     use Cause::*;
     let remedy = match (cause, Outcome::of(row), &row.diagnosed.remedy) {
+        (Some(Diagnosed(_)), _, Some(remedy)) => first_sentence(remedy),
         (Some(DeletedStrangers), ..) => "Delete only keys that you know were added",
         (Some(ClearedBits), ..) => "Rebuild it instead, or use a filter that is made for deletes",
         (Some(Overfull), ..) => {
@@ -98,10 +103,14 @@ pub fn remedy(study: &Study, cause: Option<Cause>, row: &Row) -> String {
         (Some(LinkedProbes | KnownLimit), ..) => "Size it by measurement, and not by its formula",
         (Some(Pattern), ..) => "Use a hash that mixes well, or hash the keys with one first",
         (None, Outcome::Lost, _) => "Do not use it: a filter must never lose a key",
-        (None, _, Some(remedy)) => remedy.split(". ").next().unwrap_or(remedy),
+        (None, _, Some(remedy)) => first_sentence(remedy),
         _ if study.doubts_hash(row) => "Try a 64-bit hash that mixes well",
         (None, Outcome::Refused, _) => "Give it more room, and check every insert",
         _ => "Run bloomlab diagnose on it to find the cause",
     };
     sentence(remedy)
+}
+
+fn first_sentence(text: &str) -> &str {
+    text.split(". ").next().unwrap_or(text)
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::faults::Fault;
 use super::outcome::{Outcome, goal};
 use super::rules::safe_keys;
-use super::{Finding, Study};
+use super::{Finding, Study, cause};
 use crate::format::{self, round_rate};
 use crate::group::{highest, lowest, select};
 use crate::prose::{list, share};
@@ -108,18 +108,31 @@ pub fn findings<'a>(study: &Study<'a>, with_pass: bool) -> impl Iterator<Item = 
     let with = |outcome| select(&study.rows, |row| Outcome::of(row) == outcome);
     let furthest = |rows: &[&'a Row]| {
         let usual = select(rows, |row| study.is_usual(row));
-        highest(if usual.is_empty() { rows } else { &usual }, |row| row.judged.fpr_high / goal(row))
+        let diagnosed = rows.iter().copied().find(|row| row.diagnosed.reason.is_some());
+        diagnosed.or(highest(if usual.is_empty() { rows } else { &usual }, |row| {
+            row.judged.fpr_high / goal(row)
+        }))
     };
     let finding = |row: &'a Row, verdict: &str, detail: String, advice| {
         let (place, filter, rate) = (study.place(row), study.filter(row), study.rate(row));
         let (memory, assuming) = (format::memory(row), study.assuming(&[row]));
-        let reference = match row.asked.fpr {
-            Some(target) => format!("the {} asked for", round_rate(target)),
-            None => format!("theory's {}", round_rate(row.theory.fpr)),
+        let gives = format!("{place}, {filter} gives {rate} in {memory}");
+        let (cause, detail) = (cause::of(study, row), (study.rows.len() > 1).then_some(detail));
+        // A filter can follow its formula, and still be diagnosed as of no use.
+        if let Some(reason) = &row.diagnosed.reason {
+            let claim = format!("{gives}, because {reason}{assuming}.");
+            return Finding { claim, detail, advice: Some(cause::remedy(study, cause, row)), row };
+        }
+        let claim = match (row.asked.fpr, row.theory.rate()) {
+            (Some(target), _) => {
+                format!("{gives}, {verdict} the {} asked for{assuming}.", round_rate(target))
+            }
+            (None, Some(theory)) => {
+                format!("{gives}, {verdict} theory's {}{assuming}.", round_rate(theory))
+            }
+            (None, None) => format!("{gives}, with no formula or target to hold that to."),
         };
-        let claim =
-            format!("{place}, {filter} gives {rate} in {memory}, {verdict} {reference}{assuming}.");
-        Finding { claim, detail: (study.rows.len() > 1).then_some(detail), advice, row }
+        Finding { claim, detail, advice, row }
     };
     let among = |rows: &[&Row]| share(rows.len(), study.rows.len(), "case");
 
@@ -149,6 +162,9 @@ fn to_settle(row: &Row) -> String {
         .map(|n| format!(": it takes about {} lookups", format::estimate(n)));
     let needed = needed.unwrap_or_default();
     match row.judged.limited_by {
+        _ if goal(row) == 0.0 && row.theory.rate().is_none() => {
+            "To judge it, size it by a target rate.".into()
+        }
         Some(Limit::Keys) => format!("To settle it, give more keys to probe with{needed}."),
         Some(Limit::Trials) => format!("To settle it, allow more trials or queries{needed}."),
         Some(Limit::Spread) => {

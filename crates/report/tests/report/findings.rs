@@ -308,6 +308,7 @@ fn the_table_of_hashes_gives_cost_verdict_and_limit() {
 fn a_diagnosis_gives_the_cause_with_its_evidence_and_remedy() {
     let diagnosed = Diagnosed {
         cause: Some(Diagnosis::NarrowHash),
+        reason: None,
         evidence: Some("more bits did not help".into()),
         remedy: Some("use a wider hash".into()),
     };
