@@ -31,20 +31,31 @@ pub struct Shared {
     /// Memory for key files and filters, such as 4GiB [default: 3/4 of what is available]
     #[arg(long, global = true, value_name = "SIZE", value_parser = read::bytes, allow_hyphen_values = true)]
     max_memory: Option<u64>,
+    /// The library that holds bloomlab, if the executable does not.
+    #[arg(skip)]
+    pub code: Option<PathBuf>,
 }
 
 impl Shared {
-    /// Does `work` in a lab, showing its progress. `equip` adds what the command's own flags give.
-    pub fn in_lab<T>(
-        &self,
-        equip: impl FnOnce(Lab) -> Lab,
-        work: impl FnOnce(&Lab) -> Result<T, Error>,
-    ) -> Result<T> {
+    pub fn lab(&self) -> Result<Lab, Error> {
         let threads = self.threads.map(|threads| threads as usize);
         let lab =
             Lab::new(Resources { threads, simd: Some(self.simd), max_memory: self.max_memory })?;
+        Ok(match self.code.clone() {
+            Some(library) => lab.with_code(move || std::fs::read(&library)),
+            None => lab,
+        })
+    }
+
+    /// Does `work` in a lab, showing its progress. `equip` adds what the command's own flags give.
+    pub fn in_lab<T, E: Into<anyhow::Error>>(
+        &self,
+        equip: impl FnOnce(Lab) -> Lab,
+        work: impl FnOnce(&Lab) -> Result<T, E>,
+    ) -> Result<T> {
+        let lab = self.lab()?;
         signals::cancel_on_interruption(lab.control());
-        Ok(progress::show(equip(lab), work)?)
+        progress::show(equip(lab), work).map_err(Into::into)
     }
 }
 

@@ -4,17 +4,10 @@ use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 
 use anyhow::{Result, anyhow};
-use bloomlab_lab::Error;
-use bloomlab_results::{Record, record, to_csv};
 use clap::ValueEnum;
-use serde::Serialize;
 
-/// How a command that ran to its end turned out.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
-    Done,
-    FoundSomething,
-}
+use crate::answer::{Answer, Outcome, Rows};
+use crate::spelling::Spelling;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -28,20 +21,23 @@ pub enum Format {
 }
 
 impl Format {
-    /// Prints the rows, or for a table whatever `table` makes of them.
-    pub fn print<R: Serialize + Default>(
-        self,
-        rows: &[R],
-        table: impl FnOnce(&[R]) -> String,
-    ) -> Result<()> {
+    /// Prints the rows, or for a table whatever `table` gives.
+    pub fn print(self, rows: &dyn Rows, table: impl FnOnce() -> String) -> Result<()> {
         print(&match self {
-            Self::Table => table(rows).into_bytes(),
-            Self::Csv => to_csv(rows),
-            Self::Json => {
-                let lines = rows.iter().map(|row| serde_json::to_string::<Record>(&record(row)));
-                format!("[{}]\n", lines.collect::<Result<Vec<_>, _>>()?.join(",\n ")).into_bytes()
-            }
+            Self::Table => table().into_bytes(),
+            Self::Csv => rows.csv(),
+            Self::Json => rows.json().into_bytes(),
         })
+    }
+
+    /// Prints an answer and its notes.
+    pub fn present(self, answer: &dyn Answer) -> Result<Outcome> {
+        self.print(answer.rows(), || answer.text(Spelling::Flags))?;
+        if answer.rows().is_empty() && self != Self::Table {
+            note(answer.conclusion());
+        }
+        answer.notes(Spelling::Flags).iter().for_each(note);
+        answer.outcome()
     }
 }
 
@@ -57,23 +53,6 @@ pub fn print(bytes: &[u8]) -> Result<()> {
 
 pub fn note(message: impl Display) {
     let _ = writeln!(std::io::stderr(), "{}", printable(&message.to_string()));
-}
-
-/// An error's cause and cure, with options spelled as flags.
-pub fn explain(error: &anyhow::Error) -> String {
-    let cause = match error.downcast_ref() {
-        Some(Error::Harness(bloomlab_harness::Error::Value { axis, mistake })) => {
-            format!("--{}: {mistake}", axis.flag())
-        }
-        _ => error.to_string(),
-    };
-    let Some(remedy) = error.downcast_ref().and_then(Error::remedy) else { return cause };
-    let spell = |(place, part): (usize, &str)| match place % 2 {
-        0 => part.to_owned(),
-        _ => format!("--{}", part.replace('_', "-")),
-    };
-    let separator = if cause.contains('\n') { "\n" } else { "; " };
-    cause + separator + &remedy.split('`').enumerate().map(spell).collect::<String>()
 }
 
 /// Names come from files and from other people's reports, and must not drive the terminal.

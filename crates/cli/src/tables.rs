@@ -4,17 +4,18 @@ use bloomlab_harness::EXEC_BACKEND;
 use bloomlab_lab::{Estimate, Measured};
 use bloomlab_notation::show::{bytes, count, rate, ratio};
 use bloomlab_report::format::{interval, measured};
-use bloomlab_results::{Absent, KeyType, Limit, Row, Run, SpeedRow, TargetMet, Verdict};
+use bloomlab_results::{Absent, KeyType, Limit, PYTHON, Row, Run, SpeedRow, TargetMet, Verdict};
 use itertools::Itertools;
 
 pub use crate::layout::{Column, paragraph, table};
+use crate::spelling::Spelling;
 
 pub fn optional<T>(value: Option<T>, text: impl Fn(T) -> String) -> String {
     value.map(text).unwrap_or_default()
 }
 
 /// The conclusion, then the rows, then what a reader needs in order to trust them.
-pub fn accuracy(found: &Measured) -> String {
+pub fn accuracy(found: &Measured, spelling: Spelling) -> String {
     let rows = &found.rows[..];
     let shows_hash = rows
         .iter()
@@ -62,7 +63,8 @@ pub fn accuracy(found: &Measured) -> String {
             ("verdict", &verdict),
         ],
     );
-    let remarks = remarks(&found.run, rows).map(|remark| paragraph(&remark)).collect::<String>();
+    let remarks =
+        remarks(&found.run, rows, spelling).map(|remark| paragraph(&remark)).collect::<String>();
     let diagnoses = rows.iter().filter_map(|row| {
         let heading = format!("{}: {}", row.name(), row.diagnosed.cause?);
         let lines =
@@ -93,7 +95,7 @@ fn verdict(Row { counted, judged, asked, .. }: &Row) -> String {
     format!("{}{remark}", judged.verdict)
 }
 
-fn remarks(run: &Run, rows: &[Row]) -> impl Iterator<Item = String> {
+fn remarks(run: &Run, rows: &[Row], spelling: Spelling) -> impl Iterator<Item = String> {
     let lone = rows.iter().exactly_one().ok().map(|Row { counted, built, .. }| {
         let [hits, queries, trials] =
             [counted.false_positives, counted.queries, counted.trials].map(count);
@@ -124,22 +126,28 @@ fn remarks(run: &Run, rows: &[Row]) -> impl Iterator<Item = String> {
     let unmodelled = any(
         |row| {
             row.judged.verdict == Verdict::Better
-                && row.asked.backend == EXEC_BACKEND
+                && [EXEC_BACKEND, PYTHON].contains(&&*row.asked.backend)
                 && row.diagnosed.cause.is_none()
         },
-        "If your filter is not one Bloom array, hold it to its target with --model none.",
+        &spelling.spell(
+            "If your filter is not one Bloom array, hold it to its target with `model` none.",
+        ),
     );
-    let limits = rows.iter().filter_map(|row| row.judged.limited_by).unique().filter_map(|limit| {
-        let limited = rows.iter().filter(|row| row.judged.limited_by == Some(limit));
-        let needed = limited.filter_map(|row| row.judged.queries_needed).reduce(f64::max)?;
-        let cure = match limit {
-            Limit::Budget => "raise --budget",
-            Limit::Keys => "there are too few keys to probe with, so give more",
-            Limit::Trials => "ask for more trials or queries",
-            Limit::Spread => return None,
-        };
-        Some(format!("A verdict would take up to about {needed:.0e} queries: {cure}."))
-    });
+    let limits =
+        rows.iter().filter_map(|row| row.judged.limited_by).unique().filter_map(move |limit| {
+            let limited = rows.iter().filter(|row| row.judged.limited_by == Some(limit));
+            let needed = limited.filter_map(|row| row.judged.queries_needed).reduce(f64::max)?;
+            let cure = match limit {
+                Limit::Budget => "raise `budget`",
+                Limit::Keys => "there are too few keys to probe with, so give more",
+                Limit::Trials => "ask for more trials or queries",
+                Limit::Spread => return None,
+            };
+            Some(format!(
+                "A verdict would take up to about {needed:.0e} queries: {}.",
+                spelling.spell(cure)
+            ))
+        });
     lone.into_iter()
         .chain(assumed)
         .chain(traffic)

@@ -32,6 +32,9 @@ impl<T: ?Sized> Keyed<T> {
 impl Keyed<dyn Builder> {
     /// An empty filter of this design.
     pub fn new(design: &dyn Design, job: Job) -> Result<Self, Error> {
+        if let Some(hash) = design.hash().filter(|hash| hash.is_external) {
+            return Err(Error::Unsupported(format!("the hash {} cannot be timed", hash.name)));
+        }
         Ok(Self {
             hasher: design.hash().map(|hash| Hasher::new(hash, job.seed, job.simd)),
             chunk_len: chunk_len(design.memory(job.keys) as usize / 8),

@@ -119,6 +119,10 @@ impl Cell {
         if setup.deleted() != (0, 0) && setup.info().erasing == Erasing::Unsupported {
             return Err(Refusal::Skip(format!("{} cannot delete keys", setup.info().name)));
         }
+        if let Some(own) = setup.own_hash.as_ref().filter(|_| setup.hash.bits == 0) {
+            let keys = population(&setup, Absent::Far)?;
+            setup.hash.bits = own.width(&keys, setup.asked.n, setup.keys.source.key_type())?;
+        }
         let (n, held, design) = (setup.asked.n, setup.held(), design(&setup)?);
         let formula = design.formula(n).map(Formula::check).transpose();
         let formula = formula

@@ -84,6 +84,15 @@ pub enum Error {
 }
 
 impl Error {
+    /// What a filter or a hash of the caller's own failed with, if that is the cause.
+    pub fn filter_failure(&self) -> Option<&(dyn std::error::Error + Send + Sync + 'static)> {
+        match self {
+            Self::Filter(bloomlab_filters::Error::Failed(cause)) => Some(&**cause),
+            Self::InGrid { source, .. } => source.filter_failure(),
+            _ => None,
+        }
+    }
+
     /// What to do about it, with options in backticks, for the caller to spell its own way.
     pub fn remedy(&self) -> Option<&'static str> {
         Some(match self {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use bloomlab_keys::{KeyFile, KeySet, KeyType, ReadOptions, Source};
 use bloomlab_results::{Experiment, Grid, KeyFileRecord};
 
+use crate::catalog::Catalog;
 use crate::error::Error;
 use crate::note::Note;
 
@@ -111,7 +112,12 @@ impl<'a> Reader<'a> {
         Self { files, loaded: HashMap::new(), memory_left, records: Vec::new(), notes: Vec::new() }
     }
 
-    pub(crate) fn source(&mut self, name: &str, grid: &Grid) -> Result<NamedSource, Error> {
+    pub(crate) fn source(
+        &mut self,
+        name: &str,
+        grid: &Grid,
+        catalog: &Catalog,
+    ) -> Result<NamedSource, Error> {
         if let Some(generated) = NamedSource::generated(name) {
             return if grid.probes.is_some() {
                 Err(Error::ProbesWithoutFile(name.into()))
@@ -123,7 +129,7 @@ impl<'a> Reader<'a> {
         let key_type = grid.key_type.iter().copied().min();
         let options =
             ReadOptions { column: grid.column.clone(), key_type, ..ReadOptions::default() };
-        let members = self.read(name, options.clone())?;
+        let members = self.read(name, options.clone(), catalog)?;
         let (is_integer_text, key_type) = (members.is_integer_text(), members.key_type());
         let source = match &grid.probes {
             None => Source::split(members),
@@ -135,7 +141,7 @@ impl<'a> Reader<'a> {
                     count_repeats: true,
                     ..options
                 };
-                let probes = self.read(probes, options)?;
+                let probes = self.read(probes, options, catalog)?;
                 Source::with_probes(members, probes)
             }
         };
@@ -149,13 +155,19 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn read(&mut self, name: &str, options: ReadOptions) -> Result<Arc<KeyFile>, Error> {
+    fn read(
+        &mut self,
+        name: &str,
+        options: ReadOptions,
+        catalog: &Catalog,
+    ) -> Result<Arc<KeyFile>, Error> {
         let key = (name.to_owned(), options.column.clone(), options.key_type);
         if let Some(file) = self.loaded.get(&key) {
             return Ok(file.clone());
         }
         let path = self.files.paths.get(name).ok_or_else(|| Error::KeyFileMissing(name.into()))?;
-        let file = KeyFile::read(path, &ReadOptions { memory_limit: self.memory_left, ..options })?;
+        let file =
+            catalog.read_keys(path, &ReadOptions { memory_limit: self.memory_left, ..options })?;
         self.memory_left = self.memory_left.saturating_sub(file.bytes());
         self.notes.push(Note::Read(name.into(), file.counts()));
         self.notes.extend(file.skipped_header().then(|| Note::Header(name.into())));

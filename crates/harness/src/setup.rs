@@ -7,6 +7,7 @@ use bloomlab_theory::{Shape, Size};
 
 use crate::catalog::Chosen;
 use crate::key_files::NamedSource;
+use crate::own_hash::OwnHash;
 
 /// One filter on one kind of key.
 #[derive(Clone)]
@@ -17,6 +18,8 @@ pub struct Setup {
     pub chosen: Chosen,
     /// The chosen hash, which only some backends use.
     pub hash: Hash,
+    /// The function behind it, if it is not built in.
+    pub own_hash: Option<OwnHash>,
     /// The keys, of the type asked for.
     pub keys: NamedSource,
     /// The size to build, if that is not to follow from the size asked for.
@@ -44,7 +47,8 @@ impl Setup {
             Some(shape) => (Some(Size::Bits(shape.m)), Some(shape.k)),
             None => (self.asked.size(), k),
         };
-        Order { n, capacity, size, k, hash: self.hash, settings: self.chosen.settings.clone() }
+        let (key_type, settings) = (self.keys.source.key_type(), self.chosen.settings.clone());
+        Order { n, capacity, size, k, hash: self.hash, key_type, settings }
     }
 
     /// The same filter for `n` keys, with its load and its bits per key kept.

@@ -36,7 +36,9 @@ pub use absent::Absent;
 pub use batch::{ByteKeys, Key, KeyBuf, Keys, MixedKeys};
 pub use error::KeyError;
 #[cfg(feature = "files")]
-pub use file::{FileProblem, KeyFile, MAX_KEY_BYTES, MAX_ROW_BYTES, ReadCounts, ReadOptions};
+pub use file::{
+    FileProblem, KeyColumn, KeyFile, MAX_KEY_BYTES, MAX_ROW_BYTES, ReadCounts, ReadOptions,
+};
 pub use key_type::KeyType;
 pub use population::{Draw, Population};
 pub use sets::KeySet;

@@ -23,6 +23,11 @@ impl Comparison {
         !self.pairs.iter().any(|pair| pair.change.is_regression())
     }
 
+    /// The verdict, in a sentence or two.
+    pub fn conclusion(&self) -> String {
+        bloomlab_report::conclude_changes(&self.pairs, self.tolerance)
+    }
+
     /// The verdict and the cells that changed, in Markdown for a pull request.
     pub fn summary(&self) -> String {
         bloomlab_report::summarise_changes(&self.pairs, self.tolerance)

@@ -69,6 +69,15 @@ impl From<bloomlab_filters::Error> for Error {
 }
 
 impl Error {
+    /// What a filter or a hash of the caller's own failed with, if that is the cause.
+    pub fn filter_failure(&self) -> Option<&(dyn std::error::Error + Send + Sync + 'static)> {
+        match self {
+            Self::Harness(error) => error.filter_failure(),
+            Self::InExperiment { source, .. } => source.filter_failure(),
+            _ => None,
+        }
+    }
+
     /// What to do about it, with options in backticks, for the caller to spell its own way.
     pub fn remedy(&self) -> Option<&'static str> {
         Some(match self {

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::advise::MAX_ADVISED;
 use crate::error::Error;
+use crate::lab::Lab;
 
 /// Far more bits than 1e15 keys need at any rate.
 const MOST_BITS: u64 = 1 << 62;
@@ -49,33 +50,40 @@ pub struct Solution {
     pub fill: f64,
 }
 
-/// Gives the rate; or the least m, the greatest n or the least k that keeps to a rate; or the keys
-/// that a fill implies. A k that is left out with one of those is the best.
-pub fn solve(known: &Unknowns) -> Result<Vec<Solution>, Error> {
-    fn or_unknown<T: Copy>(values: &[T]) -> Vec<Option<T>> {
-        values.iter().copied().map(Some).chain(values.is_empty().then_some(None)).collect()
-    }
-    let Unknowns { model, block_bits, n, m, k, fpr, fill } = known;
-    let lengths = [model.len(), n.len(), m.len(), k.len(), fpr.len(), fill.len()];
-    if lengths.into_iter().fold(1, |all, len| len.max(1).saturating_mul(all)) > MAX_CELLS {
-        return Err(bloomlab_harness::Error::TooManyCells.into());
-    }
-    if let Some(&n) = n.iter().find(|&&n| n > MAX_ADVISED) {
-        return Err(Error::BadCount(n));
-    }
-    let cases = iproduct!(
-        model,
-        or_unknown(n),
-        or_unknown(m),
-        or_unknown(k),
-        or_unknown(fpr),
-        or_unknown(fill)
-    );
-    cases
-        .map(|(&name, n, m, k, fpr, fill)| {
+impl Lab {
+    /// Gives the rate; or the least m, the greatest n or the least k that keeps to a rate; or the keys
+    /// that a fill implies. A k that is left out with one of those is the best.
+    pub fn solve(&self, known: &Unknowns) -> Result<Vec<Solution>, Error> {
+        fn or_unknown<T: Copy>(values: &[T]) -> Vec<Option<T>> {
+            values.iter().copied().map(Some).chain(values.is_empty().then_some(None)).collect()
+        }
+        let Unknowns { model, block_bits, n, m, k, fpr, fill } = known;
+        let lengths = [model.len(), n.len(), m.len(), k.len(), fpr.len(), fill.len()];
+        let count = lengths.into_iter().fold(1, |all, len| len.max(1).saturating_mul(all));
+        if count > MAX_CELLS {
+            return Err(bloomlab_harness::Error::TooManyCells.into());
+        }
+        if let Some(&n) = n.iter().find(|&&n| n > MAX_ADVISED) {
+            return Err(Error::BadCount(n));
+        }
+        let cases = iproduct!(
+            model,
+            or_unknown(n),
+            or_unknown(m),
+            or_unknown(k),
+            or_unknown(fpr),
+            or_unknown(fill)
+        );
+        let control = &self.engine.control;
+        let solutions = cases.map(|(&name, n, m, k, fpr, fill)| {
+            control.advance(1)?;
             Family { name, block_bits: *block_bits }.solve(n, m, k, fpr, fill)
+        });
+        control.task("theory", || {
+            control.expect(count as u64);
+            solutions.collect()
         })
-        .collect()
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -14,6 +14,7 @@ use crate::gate::Gate;
 use crate::hash_costs::hash_cost;
 use crate::lab::Lab;
 use crate::lsm::LsmPlans;
+use crate::publish::predict;
 
 /// How experiments are run, whether they come from a grid or from files.
 #[derive(Clone, Debug, Default)]
@@ -69,6 +70,13 @@ impl Measured {
     pub fn conclusion(&self) -> String {
         let of_rates = || bloomlab_report::conclusion(&self.run, &self.rows);
         self.lsm.as_ref().map_or_else(of_rates, LsmPlans::conclusion)
+    }
+
+    /// The charts of its report, as SVG.
+    pub fn charts(&self) -> Vec<String> {
+        let theory = |asked: &_| predict(&self.run, asked);
+        let of_rates = || bloomlab_report::charts(&self.run, &self.rows, &theory);
+        self.lsm.as_ref().map_or_else(of_rates, LsmPlans::charts)
     }
 }
 
@@ -129,8 +137,11 @@ impl Lab {
     pub fn run(&self, mut jobs: Vec<Job>) -> Result<Vec<Measured>, Error> {
         let folders = jobs.iter().map(|job| job.out.as_deref().map(Folder::claim).transpose());
         let folders = folders.collect::<Result<Vec<_>, _>>()?;
-        let build =
-            if folders.iter().any(Option::is_some) { build_identity()? } else { String::new() };
+        let build = if folders.iter().any(Option::is_some) {
+            self.build_identity()?
+        } else {
+            String::new()
+        };
         self.tell(Event::Started(self.engine.simd.name(), self.engine.threads()));
 
         let mut results = Vec::new();
@@ -230,6 +241,11 @@ impl Lab {
         Ok(Job { plan, gates: options.gates.clone(), out: None, index: None })
     }
 
+    fn build_identity(&self) -> Result<String, Error> {
+        let unreadable = |source| Error::Io { path: "bloomlab's own code".into(), source };
+        Ok(bloomlab_results::digest(&(self.code)().map_err(unreadable)?))
+    }
+
     fn load(&self, given: &str) -> Result<(Experiment, Origin), Error> {
         if Path::new(given).is_file() || given.contains(['/', '.']) {
             return Ok((input::read_experiment(Path::new(given), &self.catalog)?, Origin::File));
@@ -248,12 +264,4 @@ impl Lab {
 pub(crate) fn of_grid(grid: Grid, name: &str, title: &str) -> Experiment {
     let title = grid.label.clone().unwrap_or(title.into());
     Experiment { name: name.into(), title, seed: 1, grids: vec![grid], ..Experiment::default() }
-}
-
-/// Another build may count differently, even under the same version number.
-fn build_identity() -> Result<String, Error> {
-    let program = std::env::current_exe().and_then(std::fs::read);
-    let program =
-        program.map_err(|source| Error::Io { path: "bloomlab's own executable".into(), source })?;
-    Ok(bloomlab_results::digest(&program))
 }

@@ -1,9 +1,11 @@
 //! The workbench itself. Each of its other calls has a module of its own.
 
+use std::io;
 use std::time::Duration;
 
 use bloomlab_filters::Backend;
-use bloomlab_harness::{Catalog, Control, Engine, Program, Resources, input};
+use bloomlab_harness::{Catalog, Control, Engine, OwnFilter, OwnHash, Program, Resources, input};
+use bloomlab_keys::KeyColumn;
 use bloomlab_results::{Axis, Grid};
 
 use crate::error::Error;
@@ -14,6 +16,7 @@ pub struct Lab {
     pub(crate) engine: Engine,
     pub(crate) catalog: Catalog,
     listener: Box<dyn Fn(Event) + Send + Sync>,
+    pub(crate) code: Box<dyn Fn() -> io::Result<Vec<u8>> + Send + Sync>,
 }
 
 impl Lab {
@@ -23,12 +26,35 @@ impl Lab {
             engine: Engine::new(resources)?,
             catalog: Catalog::default(),
             listener: Box::new(drop),
+            code: Box::new(|| std::env::current_exe().and_then(std::fs::read)),
         })
     }
 
     /// Adds a backend, which takes precedence over any of the same name.
     pub fn with_backend(self, backend: impl Backend + 'static) -> Self {
         Self { catalog: self.catalog.with(backend), ..self }
+    }
+
+    /// Adds a filter of the caller's own that sizes itself for a rate.
+    pub fn with_filter(self, filter: OwnFilter) -> Self {
+        Self { catalog: self.catalog.with_filter(filter), ..self }
+    }
+
+    /// Adds a hash of the caller's own, for [`Self::measure`].
+    pub fn with_hash(self, hash: OwnHash) -> Self {
+        Self { catalog: self.catalog.with_hash(hash), ..self }
+    }
+
+    /// Makes `name` stand for keys in memory wherever a key file can be given.
+    pub fn with_keys(self, name: &str, keys: KeyColumn) -> Self {
+        Self { catalog: self.catalog.with_keys(name, keys), ..self }
+    }
+
+    /// Says how to read the code that measures, where that is not the running executable. Saved
+    /// progress is taken up only if these bytes are the same, since another build may count
+    /// differently under the same version number.
+    pub fn with_code(self, read: impl Fn() -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Self {
+        Self { code: Box::new(read), ..self }
     }
 
     /// Makes the backend `exec` stand for a shell command, which is taken to hang once it has done

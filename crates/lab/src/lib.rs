@@ -37,14 +37,17 @@ mod verify;
 pub use advise::{Advice, Goal, Needs};
 pub use bench::{Timings, median_and_quartiles, pool_size};
 pub use bloomlab_experiments::Set;
-pub use bloomlab_harness::{Control, Estimate, Progress, Resources};
+pub use bloomlab_harness::{
+    Control, Estimate, FilterFactory, HashFunction, Made, OwnFilter, OwnHash, Progress, Resources,
+};
+pub use bloomlab_keys::KeyColumn;
 pub use bloomlab_results::{
     Allocation, Axis, Candidate, Grid, Level, LsmRow, Outlook, Row, TargetMet, Tree, Verdict,
 };
 pub use compare::{Comparison, compare};
 pub use error::Error;
 pub use event::Event;
-pub use formulas::{Solution, Unknowns, solve};
+pub use formulas::{Solution, Unknowns};
 pub use gate::Gate;
 pub use inspect::{InspectOptions, Inspected, StoredLevel};
 pub use job::{Job, Measured, RunOptions};

@@ -144,12 +144,13 @@ fn contents(files: &[File]) -> Vec<(&str, &[u8])> {
 
 /// The formula at any setting. Only built-in backends are asked, so that a report is drawn the same
 /// wherever it is opened, and no program is started for it.
-fn predict(run: &Run, asked: &Asked) -> Option<Prediction> {
+pub(crate) fn predict(run: &Run, asked: &Asked) -> Option<Prediction> {
     let note = run.backends.iter().find(|note| note.name == asked.backend)?;
     let chosen = Catalog::default().get(&note.resolved, &Grid::default()).ok()?;
     let hash = asked.hash.as_deref().and_then(bloomlab_filters::hash).unwrap_or(DEFAULT_HASH);
-    let Asked { n, capacity, k, .. } = *asked;
-    let order = Order { n, capacity, size: asked.size(), k, hash, settings: chosen.settings };
+    let Asked { n, capacity, k, key_type, .. } = *asked;
+    let order =
+        Order { n, capacity, size: asked.size(), k, hash, key_type, settings: chosen.settings };
     let design = (1..=bloomlab_harness::MAX_N)
         .contains(&n)
         .then(|| chosen.backend.design(&order).ok())??;

@@ -62,6 +62,14 @@ pub fn conclusion(run: &Run, rows: &[Row]) -> String {
     findings::conclude(&Study::new(run, &rows.iter().collect_vec())).answer
 }
 
+/// The charts of the report, as SVG.
+pub fn charts(run: &Run, rows: &[Row], theory: Theory) -> Vec<String> {
+    let cells = rows.iter().collect_vec();
+    let study = Study::new(run, &cells);
+    let first = findings::conclude(&study).findings.first().map(|first| first.row);
+    draw::slides(&chart::for_rows(&study, rows, first, theory).charts, &sections::stamp(run))
+}
+
 /// The evidence and the remedy for each diagnosed row. Healthy rows come last.
 fn diagnoses(study: &Study) -> impl Iterator<Item = Vec<Span>> {
     let diagnosed =

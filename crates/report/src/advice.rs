@@ -45,6 +45,11 @@ pub fn render_advice(
     Ok(page.into_files())
 }
 
+/// The charts of the report, as SVG.
+pub fn advice_charts(ranked: &[Candidate]) -> Vec<String> {
+    draw::slides(chart(ranked).as_slice(), &sections::unsaved_stamp())
+}
+
 /// What the ranking goes by, beside the time of a lookup.
 fn chart(ranked: &[Candidate]) -> Option<Chart> {
     let best = ranked.first()?;

@@ -9,8 +9,8 @@ use crate::{axes, format, prose};
 /// The most cells to list.
 const LISTED: usize = 20;
 
-/// Markdown that opens with the verdict, and lists the cells that changed, the gravest first.
-pub fn summarise_changes(pairs: &[Pair], tolerance: f64) -> String {
+/// The pairs with the gravest change first, and a way to name each.
+fn ranking(pairs: &[Pair]) -> (Vec<&Pair>, impl Fn(&Pair) -> String) {
     let rise = |pair: &Pair| pair.interval.map_or(0.0, |(low, _)| low);
     let ranked =
         pairs.iter().sorted_by(|a, b| a.change.cmp(&b.change).then(rise(b).total_cmp(&rise(a))));
@@ -20,10 +20,22 @@ pub fn summarise_changes(pairs: &[Pair], tolerance: f64) -> String {
     let mut settings = axes::telling(&rows, &axes::except(&[Axis::Label]));
     settings.insert(0, Axis::Backend);
     settings.dedup();
-    let name = |pair: &Pair| {
+    let name = move |pair: &Pair| {
         let cell = pair.latest().map(|row| axes::describe(row, &settings));
         pair.report.iter().chain(&cell).join(": ")
     };
+    (ranked, name)
+}
+
+/// The verdict alone, as plain text.
+pub fn conclude_changes(pairs: &[Pair], tolerance: f64) -> String {
+    let (ranked, name) = ranking(pairs);
+    verdict(&ranked, tolerance, &name)
+}
+
+/// Markdown that opens with the verdict, and lists the cells that changed, the gravest first.
+pub fn summarise_changes(pairs: &[Pair], tolerance: f64) -> String {
+    let (ranked, name) = ranking(pairs);
     let side =
         |row: &Option<Row>| Cell::text(row.as_ref().map(format::measured).unwrap_or_default());
     let lines = ranked.iter().take(LISTED).map(|pair| {

@@ -1,6 +1,6 @@
 //! The shell command that reproduces a report.
 
-use bloomlab_results::{Axis, Grid, Inspection, Kind, Origin, Run, RunKind, Tree};
+use bloomlab_results::{Axis, Grid, Inspection, Kind, Origin, PYTHON, Run, RunKind, Tree};
 
 use crate::prose::one_line;
 
@@ -49,6 +49,13 @@ pub fn reproduce(run: &Run) -> String {
         .flag("seed", experiment.lsm.as_ref().is_none_or(|it| it.check).then_some(experiment.seed));
     command.flag("shard", run.shard.iter().map(|shard| format!("{}/{}", shard.index, shard.count)));
     command.flag("out", ["reproduced"]);
+    if experiment
+        .grids
+        .iter()
+        .any(|grid| grid.backend.iter().chain(&grid.hash).any(|it| it == PYTHON))
+    {
+        command.0 += " # as a call in Python, with your own filter or hash for `python`";
+    }
     command.0
 }
 

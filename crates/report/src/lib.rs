@@ -49,12 +49,12 @@ mod table;
 
 use bloomlab_results::Asked;
 
-pub use accuracy::{conclusion, render};
-pub use advice::render_advice;
-pub use changes::summarise_changes;
+pub use accuracy::{charts, conclusion, render};
+pub use advice::{advice_charts, render_advice};
+pub use changes::{conclude_changes, summarise_changes};
 pub use index::{IndexEntry, render_index};
 pub use speed::{render_speed, speed_conclusion};
-pub use stored::render_stored;
+pub use stored::{render_stored, stored_charts};
 
 /// The formula at any setting, without measuring. It gives nothing where it is not known.
 pub type Theory<'a> = &'a (dyn Fn(&Asked) -> Option<Prediction> + Sync);

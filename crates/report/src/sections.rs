@@ -142,3 +142,8 @@ pub fn stamp(run: &Run) -> String {
     parts.push(format!("bloomlab {}", run.program_version));
     parts.join(" · ")
 }
+
+/// The same for a chart of results that have not been saved as a run.
+pub fn unsaved_stamp() -> String {
+    stamp(&Run { program_version: env!("CARGO_PKG_VERSION").into(), ..Run::default() })
+}

@@ -41,6 +41,11 @@ pub fn render_stored(run: &Run, rows: &[StoredRow]) -> Result<Vec<File>, Error> 
     Ok(page.into_files())
 }
 
+/// The charts of the report, as SVG.
+pub fn stored_charts(found: &Inspection) -> Vec<String> {
+    draw::slides(chart(found).as_slice(), &sections::unsaved_stamp())
+}
+
 fn advice(advice: &StoredAdvice) -> impl Iterator<Item = Block> {
     let text = led_by(format!("{}: {}", advice.subject, advice.finding), &advice.action);
     let options = advice.options.as_deref().map(|options| Block::Command(prose::one_line(options)));

@@ -34,6 +34,11 @@ impl Grid {
         set.map(|(axis, values)| (axis, values.iter().map(text).collect())).collect()
     }
 
+    /// Whether any of its cells removes keys.
+    pub fn deletes(&self) -> bool {
+        self.delete.iter().chain(&self.delete_absent).any(|&keys| keys > 0)
+    }
+
     /// How many combinations it has.
     pub fn combination_count(&self) -> usize {
         self.choices().map(|(_, values)| values.len()).fold(1, usize::saturating_mul)

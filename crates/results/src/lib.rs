@@ -42,7 +42,7 @@ pub use lsm::{Allocation, Configuration, Level, LsmRow, StoredFilters, Tree};
 pub use row::{Asked, Built, Counted, Diagnosed, Diagnosis, Judged, Limit, Predicted, Row};
 pub use run::{
     BackendNote, Changes, FORMAT_VERSION, GENERATED_MARK, HashCost, HashNote, KeyFileRecord,
-    Origin, Run, RunKind, Shard, Skipped,
+    Origin, PYTHON, Run, RunKind, Shard, Skipped,
 };
 pub use saved::Saved;
 pub use shards::merge;

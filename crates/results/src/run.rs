@@ -17,6 +17,9 @@ pub const FORMAT_VERSION: u32 = 2;
 /// A page without it is somebody's own, and is never replaced.
 pub const GENERATED_MARK: &str = "<!-- Written by bloomlab. The next run replaces this file. -->";
 
+/// The name of a backend, or of a hash, that is the user's own Python code.
+pub const PYTHON: &str = "python";
+
 /// All that is needed, with the key files, to measure a report's rows again.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Run {

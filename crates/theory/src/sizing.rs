@@ -1,5 +1,7 @@
 //! From "n keys at this rate" or "this much memory" to the m and k that are really built.
 
+use std::f64::consts::LN_2;
+
 use libm::{ceil, fabs, log, round};
 
 use crate::{Floors, Formula, MAX_BITS, MAX_K, Model};
@@ -35,6 +37,15 @@ impl Request {
     /// The same with `k` probes.
     pub fn with_k(self, k: u32) -> Self {
         Self { k: Some(k), ..self }
+    }
+
+    /// The bits per key that it amounts to, by the textbook's rule.
+    pub fn bits_per_key(self) -> Result<f64, SizingError> {
+        Ok(match self.checked_size()? {
+            Size::Bits(bits) => bits as f64 / self.n.max(1) as f64,
+            Size::BitsPerKey(bits) => bits,
+            Size::Rate(rate) => -log(rate) / (LN_2 * LN_2),
+        })
     }
 
     /// The size, if there is one and it makes sense.

@@ -1,8 +1,7 @@
-use std::convert::identity;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use bloomlab_lab::{Advice, Candidate, Goal, Grid, Needs};
+use bloomlab_lab::{Advice, Candidate, Goal, Grid, Lab, Needs};
 use bloomlab_notation::read;
 use bloomlab_notation::show::{bytes, rate, ratio};
 use bloomlab_report::format::{interval, measured};
@@ -10,9 +9,10 @@ use bloomlab_results::Absent;
 use clap::{ArgGroup, Args};
 use itertools::Itertools;
 
+use crate::answer::{Answer, Question, Rows};
 use crate::axis_flags::AxisFlags;
-use crate::flags::Shared;
-use crate::output::{Format, note, printable};
+use crate::output::printable;
+use crate::spelling::Spelling;
 use crate::tables::{Column, optional, paragraph, table};
 
 /// With fewer hits, a measured rate is too rough to show without its interval.
@@ -62,30 +62,45 @@ fn count_or_range(text: &str) -> Result<(Option<u64>, u64), String> {
     }
 }
 
-impl Advise {
-    pub fn run(self, shared: &Shared) -> Result<()> {
-        let advice = shared.in_lab(identity, |lab| {
-            let needs = Needs {
-                n: self.n.1,
-                least_n: self.n.0,
-                goal: self
-                    .fpr
-                    .map(Goal::Rate)
-                    .or(self.memory.map(Goal::Memory))
-                    .expect("clap requires one"),
-                deletes: self.deletes,
-                is_static: self.is_static,
-                queries_per_second: self.qps,
-                grid: Grid { budget: self.budget, ..self.subject.grid(lab)? },
-                seed: self.seed,
-            };
-            lab.advise(&needs, self.out.as_deref())
-        })?;
-        advice.notes.iter().for_each(note);
-        if advice.candidates.is_empty() && shared.format != Format::Table {
-            note(&advice.conclusion);
-        }
-        shared.format.print(&advice.candidates, |_| text(&advice))
+impl Question for Advise {
+    fn answer(&self, lab: &Lab) -> Result<Box<dyn Answer>> {
+        let needs = Needs {
+            n: self.n.1,
+            least_n: self.n.0,
+            goal: self
+                .fpr
+                .map(Goal::Rate)
+                .or(self.memory.map(Goal::Memory))
+                .expect("clap requires one"),
+            deletes: self.deletes,
+            is_static: self.is_static,
+            queries_per_second: self.qps,
+            grid: Grid { budget: self.budget, ..self.subject.grid(lab)? },
+            seed: self.seed,
+        };
+        Ok(Box::new(lab.advise(&needs, self.out.as_deref())?))
+    }
+}
+
+impl Answer for Advice {
+    fn rows(&self) -> &dyn Rows {
+        &self.candidates
+    }
+
+    fn conclusion(&self) -> String {
+        self.conclusion.clone()
+    }
+
+    fn text(&self, _: Spelling) -> String {
+        text(self)
+    }
+
+    fn charts(&self) -> Vec<String> {
+        self.charts()
+    }
+
+    fn notes(&self, _: Spelling) -> Vec<String> {
+        self.notes.clone()
     }
 }
 

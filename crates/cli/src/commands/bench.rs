@@ -33,7 +33,7 @@ impl Timing {
             lab.bench(grid, self.seed, self.repeats, self.out.as_deref())
         })?;
         let table =
-            |rows: &[_]| tables::paragraph(&timings.conclusion()) + "\n" + &tables::speed(rows);
+            || tables::paragraph(&timings.conclusion()) + "\n" + &tables::speed(&timings.rows);
         shared.format.print(&timings.rows, table)
     }
 }

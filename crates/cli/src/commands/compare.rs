@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use bloomlab_lab::{Comparison, Lab};
 use bloomlab_notation::read;
 use clap::Args;
 
-use crate::flags::Shared;
-use crate::output::Outcome;
+use crate::answer::{Answer, Outcome, Question, Rows};
+use crate::spelling::Spelling;
 
 #[derive(Args)]
 pub struct Compare {
@@ -18,10 +19,26 @@ pub struct Compare {
     tolerance: f64,
 }
 
-impl Compare {
-    pub fn run(self, shared: &Shared) -> Result<Outcome> {
-        let found = bloomlab_lab::compare(&self.old, &self.new, self.tolerance)?;
-        shared.format.print(&found.pairs, |_| found.summary())?;
-        Ok(if found.passes() { Outcome::Done } else { Outcome::FoundSomething })
+impl Question for Compare {
+    fn answer(&self, _: &Lab) -> Result<Box<dyn Answer>> {
+        Ok(Box::new(bloomlab_lab::compare(&self.old, &self.new, self.tolerance)?))
+    }
+}
+
+impl Answer for Comparison {
+    fn rows(&self) -> &dyn Rows {
+        &self.pairs
+    }
+
+    fn conclusion(&self) -> String {
+        self.conclusion()
+    }
+
+    fn text(&self, _: Spelling) -> String {
+        self.summary()
+    }
+
+    fn outcome(&self) -> Result<Outcome> {
+        Ok(Outcome::passing_if(self.passes()))
     }
 }

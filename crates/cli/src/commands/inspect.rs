@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use bloomlab_lab::{Error, InspectOptions, Inspected};
+use bloomlab_lab::{Error, InspectOptions, Inspected, Lab};
 use bloomlab_notation::names::choose;
 use bloomlab_notation::{read, show};
 use bloomlab_results::{Health, Inspection, KeyType, StoredAdvice, StoredGroup, StoredRow};
@@ -9,9 +9,10 @@ use clap::{Args, ValueEnum};
 use itertools::Itertools;
 use strum::VariantNames;
 
-use crate::flags::Shared;
+use crate::answer::{Answer, Outcome, Question, Rows};
 use crate::layout::{paragraph, table};
-use crate::output::{Outcome, explain, note, printable};
+use crate::output::printable;
+use crate::spelling::Spelling;
 
 /// The most pieces of advice that are printed.
 const MOST_ADVICE: usize = 10;
@@ -57,35 +58,65 @@ enum Gate {
     Unhealthy,
 }
 
-impl Inspect {
-    pub fn run(self, shared: &Shared) -> Result<Outcome> {
-        let Self { paths, column, fpr, probes, keys, key_type, key_column, fail_on, out } = self;
-        let options = InspectOptions { column, fpr, probes, keys, key_type, key_column };
-        let found = shared.in_lab(
-            |lab| lab,
-            |lab| {
-                let found = lab.inspect(&paths, &options)?;
-                out.map(|out| lab.save_inspection(&found, &out)).transpose()?;
-                Ok(found)
-            },
-        )?;
-        let Inspected { rows, inspection, unread, damage, .. } = &found;
-        shared.format.print(rows, |rows| text(inspection, rows))?;
-        inspection.caveats.iter().for_each(note);
-        for error in unread.iter().chain(damage).take(MOST_LINES) {
-            note(format!("error: {}", explain(&Error::from(error.clone()).into())));
-        }
+impl Question for Inspect {
+    fn answer(&self, lab: &Lab) -> Result<Box<dyn Answer>> {
+        let options = InspectOptions {
+            column: self.column.clone(),
+            fpr: self.fpr,
+            probes: self.probes.clone(),
+            keys: self.keys.clone(),
+            key_type: self.key_type,
+            key_column: self.key_column.clone(),
+        };
+        let found = lab.inspect(&self.paths, &options)?;
+        self.out.as_ref().map(|out| lab.save_inspection(&found, out)).transpose()?;
+        Ok(Box::new(Gated { found, has_gate: self.fail_on.is_some() }))
+    }
+}
 
+struct Gated {
+    found: Inspected,
+    has_gate: bool,
+}
+
+impl Answer for Gated {
+    fn rows(&self) -> &dyn Rows {
+        &self.found.rows
+    }
+
+    fn conclusion(&self) -> String {
+        self.found.inspection.conclusion()
+    }
+
+    fn text(&self, spelling: Spelling) -> String {
+        text(&self.found.inspection, &self.found.rows, spelling)
+    }
+
+    fn charts(&self) -> Vec<String> {
+        self.found.charts()
+    }
+
+    fn notes(&self, spelling: Spelling) -> Vec<String> {
+        let Inspected { inspection, unread, damage, .. } = &self.found;
+        let errors = unread.iter().chain(damage).take(MOST_LINES);
+        let errors = errors.map(|error| {
+            format!("error: {}", spelling.explain(&Error::from(error.clone()).into()))
+        });
+        let caught = matches!(self.outcome(), Ok(Outcome::FoundSomething)).then(|| {
+            spelling
+                .spell("`fail_on` caught a filter that is overfull or broken, or that loses keys")
+        });
+        inspection.caveats.iter().cloned().chain(errors).chain(caught).collect()
+    }
+
+    fn outcome(&self) -> Result<Outcome> {
+        let Inspected { unread, damage, .. } = &self.found;
         // A gate must not pass, or merely fail, on files that it has not seen.
         let errors = unread.len() + damage.len();
-        if !unread.is_empty() || (errors > 0 && fail_on.is_none()) {
+        if !unread.is_empty() || (errors > 0 && !self.has_gate) {
             bail!("{} of the files or columns could not be read", show::exact_count(errors as u64));
         }
-        if fail_on.is_some() && found.is_unhealthy() {
-            note("--fail-on caught a filter that is overfull or broken, or that loses keys");
-            return Ok(Outcome::FoundSomething);
-        }
-        Ok(Outcome::Done)
+        Ok(Outcome::passing_if(!(self.has_gate && self.found.is_unhealthy())))
     }
 }
 
@@ -96,16 +127,21 @@ fn key_type(text: &str) -> Result<KeyType, String> {
 }
 
 /// What to do, then the sums, and then each filter if there are few.
-fn text(inspection: &Inspection, rows: &[StoredRow]) -> String {
+fn text(inspection: &Inspection, rows: &[StoredRow], spelling: Spelling) -> String {
     let mut parts = inspection.advice.iter().take(MOST_ADVICE).map(advice).collect_vec();
     parts.push(paragraph(&inspection.tally));
     if rows.len() > inspection.groups.len() {
         parts.push(groups(&inspection.pressing_groups(MOST_LINES)));
     }
     if rows.len() > MOST_LINES || inspection.advice.len() > MOST_ADVICE {
-        parts.push(paragraph(
-            "--format csv lists every filter, and --out writes all the advice and sums.",
-        ));
+        parts.push(paragraph(match spelling {
+            Spelling::Flags => {
+                "--format csv lists every filter, and --out writes all the advice and sums."
+            }
+            Spelling::Keywords => {
+                "The rows list every filter, and `out` writes all the advice and sums."
+            }
+        }));
     } else if !rows.is_empty() {
         parts.push(filters(rows));
     }

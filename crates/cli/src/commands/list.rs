@@ -9,9 +9,7 @@ use crate::tables::{optional, table};
 
 pub fn run(shared: &Shared) -> Result<()> {
     let items = shared.in_lab(identity, Lab::list)?;
-    shared
-        .format
-        .print(&items, |items| items.chunk_by(|a, b| a.kind == b.kind).map(section).join("\n"))
+    shared.format.print(&items, || items.chunk_by(|a, b| a.kind == b.kind).map(section).join("\n"))
 }
 
 fn section(items: &[Listed]) -> String {

@@ -1,8 +1,7 @@
-use std::convert::identity;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
-use bloomlab_lab::{Axis, Grid, Level, LsmPlans, LsmRow, RunOptions, Tree};
+use anyhow::Result;
+use bloomlab_lab::{Axis, Grid, Lab, Level, LsmPlans, LsmRow, RunOptions, Tree};
 use bloomlab_notation::read;
 use bloomlab_notation::show::{bytes, count, rate, ratio};
 use bloomlab_report::lsm::{Plan, caveats, measured};
@@ -10,8 +9,9 @@ use bloomlab_results::Verdict;
 use clap::{ArgGroup, Args};
 use itertools::Itertools;
 
-use crate::flags::Shared;
+use crate::answer::{Answer, Question, Rows};
 use crate::output::printable;
+use crate::spelling::{BadValue, Spelling};
 use crate::tables::{optional, paragraph, table};
 
 #[derive(Args)]
@@ -52,24 +52,41 @@ pub struct Lsm {
     out: Option<PathBuf>,
 }
 
-impl Lsm {
-    pub fn run(self, shared: &Shared) -> Result<()> {
-        let levels = Level::parse_all(&self.levels).map_err(|why| anyhow!("--levels: {why}"))?;
-        let found = shared.in_lab(identity, |lab| {
-            let mut grid = Grid::default();
-            if !self.backend.is_empty() {
-                lab.set_axis(&mut grid, Axis::Backend, &self.backend)?;
-            }
-            let Self { bits_per_key, memory, absent_share, budget, seed, .. } = self;
-            let shape = match &self.from {
-                Some(folder) => lab.stored_tree(folder, self.column.as_deref())?,
-                None => Tree { levels, ..Tree::default() },
-            };
-            let (backend, check) = (grid.backend, !self.no_check);
-            let tree = Tree { bits_per_key, memory, absent_share, backend, check, ..shape };
-            lab.lsm(tree, &RunOptions { seed, budget, out: self.out, ..RunOptions::default() })
-        })?;
-        shared.format.print(&found.rows, |_| text(&found))
+impl Question for Lsm {
+    fn answer(&self, lab: &Lab) -> Result<Box<dyn Answer>> {
+        let levels = Level::parse_all(&self.levels);
+        let levels = levels.map_err(|reason| BadValue { option: "levels", reason })?;
+        let mut grid = Grid::default();
+        if !self.backend.is_empty() {
+            lab.set_axis(&mut grid, Axis::Backend, &self.backend)?;
+        }
+        let Self { bits_per_key, memory, absent_share, budget, seed, .. } = *self;
+        let shape = match &self.from {
+            Some(folder) => lab.stored_tree(folder, self.column.as_deref())?,
+            None => Tree { levels, ..Tree::default() },
+        };
+        let (backend, check) = (grid.backend, !self.no_check);
+        let tree = Tree { bits_per_key, memory, absent_share, backend, check, ..shape };
+        let options = RunOptions { seed, budget, out: self.out.clone(), ..RunOptions::default() };
+        Ok(Box::new(lab.lsm(tree, &options)?))
+    }
+}
+
+impl Answer for LsmPlans {
+    fn rows(&self) -> &dyn Rows {
+        &self.rows
+    }
+
+    fn conclusion(&self) -> String {
+        self.conclusion()
+    }
+
+    fn text(&self, _: Spelling) -> String {
+        text(self)
+    }
+
+    fn charts(&self) -> Vec<String> {
+        self.charts()
     }
 }
 

@@ -5,6 +5,7 @@ mod advise;
 mod bench;
 mod compare;
 mod inspect;
+mod jobs;
 mod list;
 mod lsm;
 mod measure;
@@ -16,8 +17,9 @@ mod verify;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::answer::{Outcome, Question};
 use crate::flags::Shared;
-use crate::output::{self, Outcome};
+use crate::output;
 
 /// Measures what a Bloom filter really does on your keys, how sure that is, and why.
 #[derive(Parser)]
@@ -37,8 +39,9 @@ Examples:
 
 Exit status: 0 done, 1 --fail-on, verify or compare found something, 2 bad input or failure, 130 interrupted.";
 
+/// The commands that give an answer, which a program can also ask for.
 #[derive(Subcommand)]
-pub enum Command {
+pub enum Study {
     /// Run experiments and write a report for each
     #[command(
         after_help = "Examples:\n  bloomlab sweep\n  bloomlab sweep hashes --quick\n  bloomlab sweep mine.toml --out reports --fail-on worse"
@@ -54,11 +57,6 @@ pub enum Command {
         after_help = "Examples:\n  bloomlab theory --model exact --n 10 --m 128 --k 9\n  bloomlab theory --model textbook,blocked --n 100M --m 1.6e9 --k 6..10\n  bloomlab theory --n 3T --fpr 1e-6\n  bloomlab theory --m 64MiB --k 7 --fill 61%"
     )]
     Theory(theory::Theory),
-    /// Time inserts and lookups
-    #[command(
-        after_help = "Examples:\n  bloomlab bench --backend standard,simd-blocked --n 1M --fpr 1%\n  bloomlab bench --suite --out reports/speed"
-    )]
-    Bench(bench::Timing),
     /// Measure, then find out why a cell misses
     #[command(
         after_help = "Examples:\n  bloomlab diagnose --backend guava --n 100 --fpr 1e-7\n  bloomlab diagnose --exec 'python3 my_filter.py' --keys email --n 10k --fpr 1%"
@@ -79,6 +77,37 @@ pub enum Command {
         after_help = "Examples:\n  bloomlab lsm --levels 4x1M,10M,100M --bits-per-key 10\n  bloomlab lsm --levels 4x1M,10M,100M --memory 64MiB --absent-share 10% --out plan\n  bloomlab lsm --from my-database"
     )]
     Lsm(lsm::Lsm),
+    /// Fail if a report is worse than an earlier one
+    #[command(
+        after_help = "Examples:\n  bloomlab compare last-week today\n  bloomlab compare old/hashes reports/hashes --tolerance 10% > summary.md"
+    )]
+    Compare(compare::Compare),
+}
+
+impl Study {
+    pub fn into_question(self) -> Box<dyn Question> {
+        match self {
+            Self::Sweep(sweep) => Box::new(sweep),
+            Self::Measure(measure) => Box::new(measure),
+            Self::Theory(theory) => Box::new(theory),
+            Self::Diagnose(measure) => Box::new(measure.diagnosing()),
+            Self::Advise(advise) => Box::new(advise),
+            Self::Inspect(inspect) => Box::new(inspect),
+            Self::Lsm(lsm) => Box::new(lsm),
+            Self::Compare(compare) => Box::new(compare),
+        }
+    }
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Study(Box<Study>),
+    /// Time inserts and lookups
+    #[command(
+        after_help = "Examples:\n  bloomlab bench --backend standard,simd-blocked --n 1M --fpr 1%\n  bloomlab bench --suite --out reports/speed"
+    )]
+    Bench(bench::Timing),
     /// Redraw a report from its saved results
     #[command(after_help = "Example:\n  bloomlab report reports/hashes")]
     Report(saved::Report),
@@ -87,11 +116,6 @@ pub enum Command {
         after_help = "Examples:\n  bloomlab verify reports/best-k\n  bloomlab verify ids --keys ids.csv"
     )]
     Verify(verify::Verify),
-    /// Fail if a report is worse than an earlier one
-    #[command(
-        after_help = "Examples:\n  bloomlab compare last-week today\n  bloomlab compare old/hashes reports/hashes --tolerance 10% > summary.md"
-    )]
-    Compare(compare::Compare),
     /// Join the report folders of the shards of one run
     #[command(
         after_help = "Example:\n  bloomlab merge shard-1/hashes shard-2/hashes --out reports/hashes"
@@ -124,16 +148,14 @@ impl Command {
     pub fn run(self, shared: &Shared) -> Result<Outcome> {
         let done = |()| Outcome::Done;
         match self {
-            Self::Sweep(sweep) => sweep.run(shared),
-            Self::Measure(measure) => measure.run(shared, false),
-            Self::Diagnose(measure) => measure.run(shared, true),
-            Self::Inspect(inspect) => inspect.run(shared),
-            Self::Compare(compare) => compare.run(shared),
+            Self::Study(study) => {
+                let question = study.into_question();
+                let answer =
+                    shared.in_lab(|lab| question.equip(lab), |lab| question.answer(lab))?;
+                shared.format.present(&*answer)
+            }
             Self::Verify(verify) => verify.run(shared),
-            Self::Theory(theory) => theory.run(shared).map(done),
             Self::Bench(bench) => bench.run(shared).map(done),
-            Self::Advise(advise) => advise.run(shared).map(done),
-            Self::Lsm(lsm) => lsm.run(shared).map(done),
             Self::Report(report) => report.run(shared).map(done),
             Self::Merge(merge) => merge.run(shared).map(done),
             Self::List => list::run(shared).map(done),

@@ -4,9 +4,9 @@ use anyhow::Result;
 use bloomlab_lab::{Lab, Measured, Set, Verdict};
 use clap::Args;
 
-use super::measure::run_jobs;
-use crate::flags::{ExecFlags, RunFlags, Shared};
-use crate::output::Outcome;
+use super::jobs::{named_conclusion, run_jobs};
+use crate::answer::{Answer, Question};
+use crate::flags::{ExecFlags, RunFlags};
 use crate::tables::{optional, paragraph, table};
 
 #[derive(Args)]
@@ -26,22 +26,23 @@ pub struct Sweep {
     exec: ExecFlags,
 }
 
-impl Sweep {
-    pub fn run(self, shared: &Shared) -> Result<Outcome> {
-        let out =
-            self.out.unwrap_or(if self.flags.quick { "reports-quick" } else { "reports" }.into());
+impl Question for Sweep {
+    fn equip(&self, lab: Lab) -> Lab {
+        self.exec.equip(self.flags.dry_run)(lab)
+    }
+
+    fn answer(&self, lab: &Lab) -> Result<Box<dyn Answer>> {
+        let usual = if self.flags.quick { "reports-quick" } else { "reports" };
+        let options = self.flags.options(self.out.clone().or(Some(usual.into())));
         let set = if self.large { Set::Large } else { Set::Default };
-        let plan =
-            |lab: &Lab| lab.plan_sweep(&self.experiments, set, &self.flags.options(Some(out)));
-        run_jobs(shared, &self.flags, &self.exec, plan, summary)
+        let jobs = lab.plan_sweep(&self.experiments, set, &options)?;
+        run_jobs(lab, jobs, &self.flags, |reports, _| summary(reports))
     }
 }
 
 /// Each report's conclusion, and then how its rows were judged.
 fn summary(reports: &[Measured]) -> String {
-    let conclusion = |found: &Measured| {
-        paragraph(&format!("{}: {}", found.run.experiment.name, found.conclusion())) + "\n"
-    };
+    let conclusion = |found| paragraph(&named_conclusion(found)) + "\n";
     let tally = |verdict| {
         move |found: &Measured| {
             found.rows.iter().filter(|row| row.judged.verdict == verdict).count().to_string()

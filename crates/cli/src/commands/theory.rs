@@ -1,17 +1,18 @@
 use std::ops::RangeInclusive;
 
-use anyhow::{Result, anyhow};
-use bloomlab_lab::{Solution, Unknowns, solve};
+use anyhow::Result;
+use bloomlab_lab::{Lab, Solution, Unknowns};
 use bloomlab_notation::names::choose;
 use bloomlab_notation::show::{bytes, exact_count, rate};
 use bloomlab_notation::{list, read};
 use bloomlab_theory::{MAX_K, Model};
 use clap::Args;
 
-use crate::flags::Shared;
+use crate::answer::{Answer, Question, Rows};
+use crate::spelling::{BadValue, Spelling};
 use crate::tables::{optional, paragraph, table};
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Theory {
     /// textbook, classic, exact, partitioned, blocked or split-block; a comma list for several
     #[arg(long, value_delimiter = ',', value_parser = model_name, default_value = "exact")]
@@ -41,36 +42,47 @@ fn model_name(text: &str) -> Result<&'static str, String> {
 }
 
 fn numbers(
-    flag: &str,
+    option: &'static str,
     values: &[String],
     parse: fn(&str) -> Result<u64, String>,
-) -> Result<Vec<u64>> {
+) -> Result<Vec<u64>, BadValue> {
     let parsed = list::numbers(values).and_then(|items| items.into_iter().map(parse).collect());
-    parsed.map_err(|reason| anyhow!("--{flag}: {reason}"))
+    parsed.map_err(|reason| BadValue { option, reason })
 }
 
-impl Theory {
-    pub fn run(self, shared: &Shared) -> Result<()> {
-        let Self { model, n, m, k, fpr, fill, block_bits } = self;
+impl Question for Theory {
+    fn answer(&self, lab: &Lab) -> Result<Box<dyn Answer>> {
+        let Self { model, n, m, k, fpr, fill, block_bits } = self.clone();
         let (n, m) = (numbers("n", &n, read::count)?, numbers("m", &m, read::bits)?);
         let k = k.into_iter().flatten().collect();
-        let rows = solve(&Unknowns { model, block_bits, n, m, k, fpr, fill })?;
-        shared.format.print(&rows, |rows| {
-            let table = table::<Solution>(
-                rows,
-                &[],
-                &[
-                    ("model", &|row| row.model.into()),
-                    ("n", &|row| row.n.to_string()),
-                    ("m", &|row| row.m.to_string()),
-                    ("k", &|row| row.k.to_string()),
-                    ("block bits", &|row| optional(row.block_bits, |bits| bits.to_string())),
-                    ("fpr", &|row| format!("{:e}", row.fpr)),
-                    ("fill", &|row| rate(row.fill)),
-                ],
-            );
-            paragraph(&conclusion(rows)) + "\n" + &table
-        })
+        Ok(Box::new(lab.solve(&Unknowns { model, block_bits, n, m, k, fpr, fill })?))
+    }
+}
+
+impl Answer for Vec<Solution> {
+    fn rows(&self) -> &dyn Rows {
+        self
+    }
+
+    fn conclusion(&self) -> String {
+        conclusion(self)
+    }
+
+    fn text(&self, _: Spelling) -> String {
+        let table = table::<Solution>(
+            self,
+            &[],
+            &[
+                ("model", &|row| row.model.into()),
+                ("n", &|row| row.n.to_string()),
+                ("m", &|row| row.m.to_string()),
+                ("k", &|row| row.k.to_string()),
+                ("block bits", &|row| optional(row.block_bits, |bits| bits.to_string())),
+                ("fpr", &|row| format!("{:e}", row.fpr)),
+                ("fill", &|row| rate(row.fill)),
+            ],
+        );
+        paragraph(&conclusion(self)) + "\n" + &table
     }
 }
 

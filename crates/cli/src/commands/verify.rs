@@ -3,8 +3,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
+use crate::answer::Outcome;
 use crate::flags::{ExecFlags, Shared};
-use crate::output::{Outcome, note, print, printable};
+use crate::output::{note, print, printable};
 
 /// The most differences to list.
 const LISTED: usize = 20;

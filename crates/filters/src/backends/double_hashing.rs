@@ -23,7 +23,7 @@ fn design<const GROWING: bool>(order: &Order, floors: Floors) -> Designed {
     let recipe = Recipe::new(|site| {
         let m = site.shape.m;
         // The remainders of a word and of its rotation agree modulo 3, 5 and 17, so h2 takes a part.
-        if site.hash.bits == 32 {
+        if site.hash.bits <= 32 {
             let mask = if site.is_modulo { 0xff_ffff } else { u32::MAX };
             return by_index!(site, m, index => site.scattered(Rotating::<_, GROWING> { m: Modulo::new(m), index, mask }));
         }

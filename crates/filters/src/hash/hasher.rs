@@ -27,6 +27,8 @@ pub struct Hash {
     pub integers_only: bool,
     /// Whether it takes bytes for UTF-8, so that it stands for nothing real on binary keys.
     pub reads_characters: bool,
+    /// Whether its digests are made outside this crate, so that no [`Hasher`] can run it.
+    pub is_external: bool,
     runs_twice: bool,
     bytes: fn(u64, &[u8]) -> Digest,
     int: fn(u64, u64) -> Digest,
@@ -43,10 +45,30 @@ impl Hash {
             mixes_well: A::MIXES_WELL,
             integers_only: A::INTEGERS_ONLY,
             reads_characters: A::READS_CHARACTERS,
+            is_external: false,
             runs_twice: false,
             bytes: A::bytes,
             int: A::int,
             batch: digest_batch::<A>,
+        }
+    }
+
+    /// The facts about an unseeded hash whose digests the caller makes. Its width is for the caller
+    /// to set.
+    pub const fn external(name: &'static str, about: &'static str) -> Self {
+        Self {
+            name,
+            about,
+            bits: 0,
+            seeded: false,
+            mixes_well: false,
+            integers_only: false,
+            reads_characters: false,
+            is_external: true,
+            runs_twice: false,
+            bytes: |_, _| unreachable!("the caller makes its digests"),
+            int: |_, _| unreachable!("the caller makes its digests"),
+            batch: |_, _, _, _, _| unreachable!("the caller makes its digests"),
         }
     }
 

@@ -61,7 +61,8 @@ fn parse(
         Kind::Backend => {
             catalog.parse(text).map(|(info, settings)| format!("{}{settings}", info.name))?.into()
         }
-        Kind::Hash => Catalog::hash(text)?.name.into(),
+        Kind::Hash => catalog.hash(text)?.name.into(),
+        Kind::Keys | Kind::File if catalog.has_keys(text) => text.into(),
         Kind::Keys => key_source(text, base)?.into(),
         Kind::File => file(text, base).ok_or_else(|| format!("there is no file `{text}`"))?.into(),
         Kind::Text | Kind::Derived => text.into(),

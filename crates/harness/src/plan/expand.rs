@@ -7,7 +7,6 @@ use itertools::Itertools;
 
 use crate::catalog::{Catalog, Chosen};
 use crate::error::{Error, MAX_CELLS};
-use crate::exec::EXEC_BACKEND;
 use crate::key_files::{NamedSource, Reader};
 use crate::note::Note;
 use crate::setup::Setup;
@@ -17,6 +16,9 @@ pub const DEFAULT_BUDGET: u64 = 1_000_000_000;
 
 /// The same for a quick look.
 pub const QUICK_BUDGET: u64 = 1_000_000;
+
+/// About how many times longer a key takes in a hash of the caller's own, such as a script's.
+const OWN_HASH_SLOWDOWN: u64 = 100;
 
 /// Spells out every default that is the same for all of a grid's cells, so that a saved run does not
 /// depend on the defaults of whoever reads it. The rest are in each row.
@@ -30,7 +32,8 @@ pub fn resolve_defaults(grid: &mut Grid, catalog: &Catalog) -> Result<(), Error>
     if grid.absent.is_empty() && grid.keys.iter().any(|keys| KeySet::parse(keys).is_some()) {
         grid.absent.push(AbsentChoice::Worst);
     }
-    let mut slowdown = 1;
+    let has_own_hash = grid.hash.iter().any(|name| catalog.own_hash(name).is_some());
+    let mut slowdown = if has_own_hash { OWN_HASH_SLOWDOWN } else { 1 };
     for backend in &mut grid.backend {
         let parsed = catalog.parse(backend);
         let (info, settings) =
@@ -50,11 +53,11 @@ pub fn expand(
     reader: &mut Reader,
     setups: &mut Vec<Setup>,
 ) -> Result<(), Error> {
-    check(grid)?;
+    check(grid, catalog)?;
     for backend in grid.backend.iter().unique() {
         let chosen = catalog.get(backend, grid)?;
         for keys in grid.keys.iter().unique() {
-            let keys = reader.source(keys, grid)?;
+            let keys = reader.source(keys, grid, catalog)?;
             let own = narrowed(grid, &chosen, &keys, &mut reader.notes)?;
             let room = MAX_CELLS.saturating_sub(setups.len());
             if own.combination_count().saturating_mul(grid.key_type.len().max(1)) > room {
@@ -63,7 +66,7 @@ pub fn expand(
             // Converting a file takes a pass over it, so all cells share the result.
             let mut typed = TypedKeys { keys, known: Vec::new() };
             for asked in own.combinations() {
-                let setup = setup(asked, chosen.clone(), typed.keys.clone(), grid)?;
+                let setup = setup(asked, chosen.clone(), typed.keys.clone(), grid, catalog)?;
                 setups.extend(typed.setups(&setup, grid)?);
             }
         }
@@ -76,11 +79,13 @@ pub(super) fn setup(
     chosen: Chosen,
     keys: NamedSource,
     grid: &Grid,
+    catalog: &Catalog,
 ) -> Result<Setup, Error> {
     let named = asked.hash.as_deref().filter(|_| chosen.backend.info().hashing.is_chosen());
-    let hash = named.map_or(Ok(DEFAULT_HASH), Catalog::hash);
+    let hash = named.map_or(Ok(DEFAULT_HASH), |name| catalog.hash(name));
     let mut setup = Setup {
         hash: hash.map_err(|mistake| Error::Value { axis: Axis::Hash, mistake })?,
+        own_hash: named.and_then(|name| catalog.own_hash(name)).cloned(),
         asked,
         chosen,
         keys,
@@ -178,12 +183,12 @@ impl TypedKeys {
     }
 }
 
-fn check(grid: &Grid) -> Result<(), Error> {
+fn check(grid: &Grid, catalog: &Catalog) -> Result<(), Error> {
     let sizes = [grid.m.len(), grid.bits_per_key.len(), grid.fpr.len()];
     let key_sets = grid.keys.iter().filter(|keys| KeySet::parse(keys).is_some()).count();
     let wants_neighbours =
         [AbsentChoice::Next, AbsentChoice::Between].iter().any(|it| grid.absent.contains(it));
-    let has_program = grid.backend.iter().any(|name| name == EXEC_BACKEND);
+    let has_program = grid.backend.iter().any(|name| catalog.takes_model(name));
     if sizes.iter().filter(|&&len| len > 0).count() > 1 {
         Err(Error::TwoSizes)
     } else if (grid.model.is_some() || grid.block_bits.is_some()) && !has_program {

@@ -46,13 +46,18 @@ impl Replay {
             };
             let mut seen = HashSet::new();
             for grid in run.experiment.grids.iter().filter(has_both) {
-                let (chosen, keys) =
-                    (catalog.get(&note.resolved, grid)?, reader.source(&row.asked.keys, grid)?);
+                let (chosen, keys) = (
+                    catalog.get(&note.resolved, grid)?,
+                    reader.source(&row.asked.keys, grid, catalog)?,
+                );
                 if gives(grid, &chosen, &keys, row)
                     && let Ok(keys) = keys.as_type(row.asked.key_type)
                     && seen.insert(unrecorded(grid))
                 {
-                    setups.push(as_recorded(setup(row.asked.clone(), chosen, keys, grid)?, row));
+                    setups.push(as_recorded(
+                        setup(row.asked.clone(), chosen, keys, grid, catalog)?,
+                        row,
+                    ));
                     places.push(place);
                 }
             }

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use bloomlab_filters::{Batch, Digests, Hasher};
-use bloomlab_keys::{Draw, KeyBuf, Keys};
+use bloomlab_filters::{Batch, Digests, Error, Hasher};
+use bloomlab_keys::{Draw, KeyBuf, KeyType, Keys};
+
+use crate::own_hash::OwnHash;
 
 /// Keys made at a time. Text is written a chunk ahead of hashing, because reading a key straight
 /// after writing it stalls the processor; and a chunk of it stays in the cache.
@@ -19,6 +21,13 @@ pub(super) enum Side {
 /// `range` in parts of at most `size`.
 pub fn parts(range: Range<u64>, size: u64) -> impl Iterator<Item = Range<u64>> + Clone {
     range.clone().step_by(size as usize).map(move |start| start..range.end.min(start + size))
+}
+
+/// A hash as one trial runs it.
+pub(super) struct Digester<'a> {
+    pub hasher: Hasher,
+    /// The function to run in its place, if it is not built in, and the type of the keys.
+    pub own: Option<(&'a OwnHash, KeyType)>,
 }
 
 /// One thread's buffers, which it keeps from trial to trial.
@@ -53,31 +62,36 @@ impl Feed {
         draw: &'a Draw,
         side: Side,
         range: Range<u64>,
-        hashers: &[Hasher],
-    ) -> (Loaded<'a>, &'a mut Vec<bool>) {
+        hashers: &[Digester],
+    ) -> Result<(Loaded<'a>, &'a mut Vec<bool>), Error> {
         let mut keys = Keys::Unsigned(&[]);
         if hashers.is_empty() {
             keys = make(draw, side, range.clone(), &mut self.keys);
         } else if self.holds.replace((side, range.clone())) != Some((side, range.clone())) {
             let len = (range.end - range.start) as usize;
             self.digests.resize_with(hashers.len(), Default::default);
-            for (hasher, [first, second]) in hashers.iter().zip(&mut self.digests) {
+            for (Digester { hasher, .. }, [first, second]) in hashers.iter().zip(&mut self.digests)
+            {
                 first.resize(len.max(first.len()), 0);
                 second.resize(if hasher.is_wide() { first.len() } else { 0 }, 0);
             }
             for chunk in parts(range.clone(), KEY_CHUNK) {
                 let at = (chunk.start - range.start) as usize;
                 let keys = make(draw, side, chunk, &mut self.keys);
-                for (hasher, [first, second]) in hashers.iter().zip(&mut self.digests) {
-                    hasher.digest_batch(
-                        keys,
-                        &mut first[at..],
-                        second.get_mut(at..).unwrap_or_default(),
-                    );
+                for (Digester { hasher, own }, [first, second]) in
+                    hashers.iter().zip(&mut self.digests)
+                {
+                    let (first, second) = (&mut first[at..], second.get_mut(at..));
+                    match *own {
+                        Some((own, key_type)) => {
+                            own.digest(keys, key_type, hasher.hash().bits, first)?
+                        }
+                        None => hasher.digest_batch(keys, first, second.unwrap_or_default()),
+                    }
                 }
             }
         }
-        (Loaded { range, keys, digests: &self.digests }, &mut self.answers)
+        Ok((Loaded { range, keys, digests: &self.digests }, &mut self.answers))
     }
 }
 

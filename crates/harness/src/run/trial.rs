@@ -9,7 +9,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::feed::{Feed, Side, parts};
+use super::feed::{Digester, Feed, Side, parts};
 use super::tally::Tally;
 use crate::cell::Cell;
 use crate::engine::Engine;
@@ -28,7 +28,7 @@ struct Trial<'a> {
     engine: &'a Engine,
     cells: &'a [&'a Cell],
     seed: u64,
-    hashers: Vec<Hasher>,
+    hashers: Vec<Digester<'a>>,
     /// Which of those each cell takes digests from.
     hasher_of: Vec<Option<usize>>,
     /// Keys made before any filter sees them.
@@ -73,17 +73,16 @@ pub(super) fn run(
 ) -> Result<Vec<Tally>, Error> {
     let (first, n) = (cells[0], cells[0].setup.asked.n);
     let draw = first.population.draw(seed, number).on(engine.simd);
-    let (seed, mut hashers) = (hash_seed(seed, number), Vec::new());
-    let mut place_of = |hasher: Hasher| {
-        hashers.iter().position(|known| *known == hasher).unwrap_or_else(|| {
-            hashers.push(hasher);
+    let (seed, mut hashers) = (hash_seed(seed, number), Vec::<Digester>::new());
+    let place_of_hasher = cells.iter().map(|Cell { design, setup, .. }| {
+        let hasher = Hasher::new(design.hash()?, seed, engine.simd);
+        Some(hashers.iter().position(|known| known.hasher == hasher).unwrap_or_else(|| {
+            let own = setup.own_hash.as_ref().filter(|_| hasher.hash().is_external);
+            hashers.push(Digester { hasher, own: own.zip(Some(setup.keys.source.key_type())) });
             hashers.len() - 1
-        })
-    };
-    let hasher = |cell: &&Cell| {
-        cell.design.hash().map(|hash| place_of(Hasher::new(hash, seed, engine.simd)))
-    };
-    let hasher_of = cells.iter().map(hasher).collect();
+        }))
+    });
+    let hasher_of = place_of_hasher.collect();
     let trial = Trial { engine, cells, seed, hashers, hasher_of, span };
 
     let queries = cells.iter().map(|cell| cell.sampling.queries).max().unwrap_or(0);
@@ -160,7 +159,7 @@ impl Trial<'_> {
         for step in parts(0..part.members, self.span * threads as u64) {
             let spans: Vec<_> = feeds.iter_mut().zip(parts(step.clone(), self.span)).collect();
             let spans = each(threads, spans, |(feed, span)| {
-                Ok(feed.load(&part.draw, Side::Members, span, &self.hashers).0)
+                Ok(feed.load(&part.draw, Side::Members, span, &self.hashers)?.0)
             })?;
             each(threads, regions.iter_mut().collect(), |(index, region, declined)| {
                 for span in &spans {
@@ -190,7 +189,7 @@ impl Trial<'_> {
         feed: &mut Feed,
     ) -> Result<(), Error> {
         for span in parts(range, self.span) {
-            let (keys, _) = feed.load(&part.draw, side, span.clone(), &self.hashers);
+            let (keys, _) = feed.load(&part.draw, side, span.clone(), &self.hashers)?;
             for (index, builder) in builders.iter_mut().enumerate() {
                 let batch = keys.batch(self.hasher_of[index], u64::MAX);
                 let is_refused = |&place: &usize| {
@@ -217,7 +216,7 @@ impl Trial<'_> {
         refused: &[Refused],
         feed: &mut Feed,
     ) -> Result<Vec<Tally>, Error> {
-        let (keys, answers) = feed.load(&part.draw, side, span.clone(), &self.hashers);
+        let (keys, answers) = feed.load(&part.draw, side, span.clone(), &self.hashers)?;
         let mut tallies = vec![Tally::default(); filters.len()];
         let mut work = 0;
         for (index, tally) in tallies.iter_mut().enumerate() {

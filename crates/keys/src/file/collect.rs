@@ -38,7 +38,6 @@ impl Collector {
     }
 
     /// Keeps text as it is, even if it all spells integers.
-    #[cfg(feature = "parquet")]
     pub(super) fn verbatim(self) -> Self {
         Self { finds_integers: false, ..self }
     }

@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use super::collect::Collector;
 use super::input::is_standard_input;
 use super::store::{Format, ReadCounts, Store, check_range};
-use super::{FileProblem, ReadOptions, read};
+use super::{FileProblem, KeyColumn, ReadOptions, read};
 use crate::{Key, KeyBuf, KeyError, KeyType, Keys, write};
 
 /// The distinct keys of a file, in memory. There is at least one.
@@ -43,6 +43,19 @@ impl KeyFile {
         };
         let (store, format) = read::read(path, options).map_err(|fault| fault.in_file(&name))?;
         Ok(KeyFile::new(name, store, format, options.memory_limit))
+    }
+
+    /// Takes the keys of a column in memory, which messages call `name`.
+    ///
+    /// # Errors
+    /// With a [`FileProblem`], if it has no keys, or they do not suit the type or the limit.
+    pub fn of_column(
+        name: &str,
+        keys: &KeyColumn,
+        options: &ReadOptions,
+    ) -> Result<Self, KeyError> {
+        let (store, format) = keys.read(options).map_err(|problem| problem.in_file(name))?;
+        Ok(KeyFile::new(name.into(), store, format, options.memory_limit))
     }
 
     fn new(name: String, store: Store, format: Format, memory_limit: u64) -> Self {
@@ -80,7 +93,7 @@ impl KeyFile {
     /// Whether the keys come from a Parquet column that has a Bloom filter of its own.
     pub fn has_stored_filter(&self) -> bool {
         match self.format {
-            Format::Text { .. } => false,
+            Format::Text { .. } | Format::Memory => false,
             #[cfg(feature = "parquet")]
             Format::Parquet { has_filter } => has_filter,
         }

@@ -8,6 +8,7 @@ mod collect;
 mod column;
 mod foreign;
 mod furniture;
+mod in_memory;
 mod index;
 mod input;
 mod key_file;
@@ -24,6 +25,7 @@ mod store;
 mod table;
 mod value;
 
+pub use in_memory::KeyColumn;
 pub use key_file::KeyFile;
 pub use options::ReadOptions;
 pub use problem::FileProblem;

@@ -31,6 +31,7 @@ pub(super) enum Format {
     Parquet {
         has_filter: bool,
     },
+    Memory,
 }
 
 pub(super) struct Store {

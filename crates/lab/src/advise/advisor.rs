@@ -44,6 +44,13 @@ pub struct Advice {
     pub notes: Vec<String>,
 }
 
+impl Advice {
+    /// The charts of its report, as SVG.
+    pub fn charts(&self) -> Vec<String> {
+        bloomlab_report::advice_charts(&self.candidates)
+    }
+}
+
 /// A candidate on its way through the checks.
 struct Contender {
     setup: Setup,

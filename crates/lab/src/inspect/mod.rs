@@ -49,6 +49,11 @@ pub struct Inspected {
 }
 
 impl Inspected {
+    /// The charts of its report, as SVG.
+    pub fn charts(&self) -> Vec<String> {
+        bloomlab_report::stored_charts(&self.inspection)
+    }
+
     /// Whether a filter is overfull or broken, or keys that should be present are not.
     pub fn is_unhealthy(&self) -> bool {
         self.rows.iter().any(|row| row.health.is_unhealthy())

@@ -84,7 +84,7 @@ impl Questions {
                 memory_limit: memory_left,
                 count_repeats: false,
             };
-            let (file, name) = (Arc::new(KeyFile::read(path, &reading)?), last_name(path));
+            let (file, name) = (Arc::new(lab.catalog.read_keys(path, &reading)?), last_name(path));
             lab.tell(Event::Input(Note::Read(name.clone(), file.counts())));
             if file.skipped_header() {
                 lab.tell(Event::Input(Note::Header(name.clone())));

@@ -36,6 +36,11 @@ impl LsmPlans {
     pub fn conclusion(&self) -> String {
         bloomlab_report::lsm::conclusion(&self.run, &self.rows)
     }
+
+    /// The charts of its report, as SVG.
+    pub fn charts(&self) -> Vec<String> {
+        bloomlab_report::lsm::charts(&self.run, &self.rows)
+    }
 }
 
 impl Lab {

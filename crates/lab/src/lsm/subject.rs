@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use bloomlab_filters::{
-    self as filters, DEFAULT_HASH, Design, FINGERPRINT_BITS, KEYS_PER_FILTER, Order, Size, Sizes,
-    Value,
+    self as filters, DEFAULT_HASH, Design, FINGERPRINT_BITS, KEYS_PER_FILTER, KeyType, Order, Size,
+    Sizes, Value,
 };
 use bloomlab_harness::{self as harness, Catalog, Chosen, EXEC_BACKEND};
 use bloomlab_results::{Axis, BackendNote, Grid, Level, Tree};
@@ -90,7 +90,8 @@ impl Subject {
 impl Request {
     pub fn order(&self, n: u64) -> Order {
         let (size, settings) = (self.bits_per_key.map(Size::BitsPerKey), &self.chosen.settings);
-        Order { n, capacity: None, size, k: None, hash: DEFAULT_HASH, settings: settings.clone() }
+        let (hash, key_type, settings) = (DEFAULT_HASH, KeyType::Int, settings.clone());
+        Order { n, capacity: None, size, k: None, hash, key_type, settings }
     }
 
     pub fn design(&self, n: u64) -> Result<Arc<dyn Design>, filters::Error> {

@@ -38,6 +38,11 @@ pub fn figures(gallery: Gallery, stamp: &str) -> Result<Vec<Block>, Error> {
     Ok(blocks)
 }
 
+/// Each chart as an SVG slide, for a caller that writes no page.
+pub fn slides(charts: &[Chart], stamp: &str) -> Vec<String> {
+    charts.iter().map(|chart| lay_out(chart, stamp, SLIDE.0)).collect()
+}
+
 fn lay_out(chart: &Chart, stamp: &str, width: f64) -> String {
     let mut canvas = Canvas::new(width);
     canvas

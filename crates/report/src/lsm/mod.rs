@@ -95,6 +95,12 @@ pub fn render(run: &Run, rows: &[LsmRow]) -> Result<Vec<File>, Error> {
     Ok(page.into_files())
 }
 
+/// The charts of the report, as SVG.
+pub fn charts(run: &Run, rows: &[LsmRow]) -> Vec<String> {
+    let tree = run.experiment.lsm.clone().unwrap_or_default();
+    draw::slides(&charts::for_rows(&tree, rows).charts, &sections::stamp(run))
+}
+
 /// Whether the filter that was measured is clearly worse than planned.
 fn is_off(row: &LsmRow) -> bool {
     matches!(row.verdict, Some(Verdict::Worse | Verdict::Broken))

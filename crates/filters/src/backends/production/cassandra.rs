@@ -1,6 +1,6 @@
 //! Cassandra's filter of partition keys.
 
-use super::common::{double_hashing, info, rate, rate_literal};
+use super::common::{double_hashing, info, rate_literal};
 use super::murmur::Murmur;
 use crate::backends::prelude::*;
 
@@ -40,7 +40,7 @@ pub(crate) const BACKEND: Builtin = Builtin {
         )
     },
     design: |order| {
-        let (each, k) = bits_per_key_and_k(rate(order)?)?;
+        let (each, k) = bits_per_key_and_k(order.rate()?)?;
         let bits = order.request().n.saturating_mul(each).min(1 << 62) + 20;
         RECIPE.shaped(order, Shape { m: bits.next_multiple_of(64), k })
     },

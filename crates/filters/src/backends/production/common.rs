@@ -1,7 +1,5 @@
 //! What the real systems share.
 
-use std::f64::consts::LN_2;
-
 use bloomlab_notation::show;
 use bloomlab_theory::MAX_BITS;
 
@@ -37,24 +35,9 @@ pub(super) fn one_filter_for(unit: &str, settings: &Settings) -> String {
     }
 }
 
-/// The bits per key that a request amounts to.
-pub(super) fn bits_per_key(request: Request) -> Result<f64, SizingError> {
-    Ok(match request.checked_size()? {
-        Size::Bits(bits) => bits as f64 / request.n.max(1) as f64,
-        Size::BitsPerKey(bits) => bits,
-        Size::Rate(rate) => -libm::log(rate) / (LN_2 * LN_2),
-    })
-}
-
-/// The rate that an order amounts to.
-pub(super) fn rate(order: &Order) -> Result<f64, SizingError> {
-    let converted = libm::exp(-bits_per_key(order.request())? * LN_2 * LN_2);
-    Ok(order.target().unwrap_or(converted))
-}
-
-/// The same as a literal of Java or Python.
+/// An order's rate as a literal of Java or Python.
 pub(super) fn rate_literal(order: &Order) -> String {
-    format!("{:?}", rate(order).unwrap_or(1.0))
+    format!("{:?}", order.rate().unwrap_or(1.0))
 }
 
 /// The bits that a request amounts to, before a system rounds them. `for_rate` is the system's own

@@ -4,7 +4,7 @@ use std::f64::consts::LN_2;
 
 use libm::{floor, log};
 
-use super::common::{WrappingSteps, bits_per_key, double_hashing, info, rate_literal, raw_bits};
+use super::common::{WrappingSteps, double_hashing, info, rate_literal, raw_bits};
 use crate::backends::prelude::*;
 use crate::hash::Murmur128;
 
@@ -14,7 +14,7 @@ pub(crate) const BACKEND: Builtin = Builtin {
         let request = order.request();
         let ideal_k = match request.checked_size()? {
             Size::Rate(rate) => -log(rate) / LN_2,
-            _ => bits_per_key(request)? * LN_2,
+            _ => request.bits_per_key()? * LN_2,
         };
         RECIPE.shaped(order, shape(optimal_bits(request)?, ideal_k))
     },

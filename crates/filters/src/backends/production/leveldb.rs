@@ -1,6 +1,6 @@
 //! LevelDB's `BloomFilterPolicy`.
 
-use super::common::{bits_per_key, double_hashing, info, one_filter_for};
+use super::common::{double_hashing, info, one_filter_for};
 use crate::backends::prelude::*;
 use crate::designs::{LastFilter, cut, keys_per_filter};
 use crate::engine::rotated_step;
@@ -44,7 +44,7 @@ pub(super) const RECIPE: Recipe = Recipe {
 };
 
 fn whole_bits_per_key(order: &Order) -> Result<u64, SizingError> {
-    Ok(bits_per_key(order.request())?.ceil().min(f64::from(i32::MAX)) as u64)
+    Ok(order.request().bits_per_key()?.ceil().min(f64::from(i32::MAX)) as u64)
 }
 
 pub(super) fn probes(bits_per_key: u64) -> u32 {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bloomlab_theory::{MAX_BITS, MAX_K};
 
-use super::common::{WrappingSteps, bits_per_key, double_hashing, rate_literal, raw_bits};
+use super::common::{WrappingSteps, double_hashing, rate_literal, raw_bits};
 use crate::backends::prelude::*;
 use crate::backends::scalable::SLOWS_AS_IT_GROWS;
 use crate::designs::{Chain, Link};
@@ -98,7 +98,7 @@ fn design(order: &Order) -> Designed {
         let Some(expansion) = expansion else { break None };
         let halved = match request.checked_size()? {
             Size::Rate(rate) => Size::Rate(rate / 2.0),
-            _ => Size::BitsPerKey(bits_per_key(request)? + 1.0 / LN_2),
+            _ => Size::BitsPerKey(request.bits_per_key()? + 1.0 / LN_2),
         };
         request = Request::new(request.n.saturating_mul(expansion), halved);
     };
@@ -118,7 +118,7 @@ fn shape(request: Request) -> Result<Shape, SizingError> {
     let for_rate = |rate| -libm::log(rate) / 0.480453013918201;
     let each = match request.checked_size()? {
         Size::Rate(rate) => for_rate(rate),
-        _ => bits_per_key(request)?,
+        _ => request.bits_per_key()?,
     };
     let bits = raw_bits(request, |n, rate| n * for_rate(rate))?;
     #[expect(clippy::approx_constant, reason = "Redis rounds ln 2 to these digits")]

@@ -1,6 +1,6 @@
 //! RocksDB's whole-key filters: `FastLocalBloom`, and the legacy one that it replaced.
 
-use super::common::{bits_per_key, info, one_filter_for};
+use super::common::{info, one_filter_for};
 use super::leveldb::{self, LevelHash};
 use crate::backends::cache_blocked::{self, LINE_BITS};
 use crate::backends::prelude::*;
@@ -94,7 +94,7 @@ fn table_options(order: &Order, other: &str) -> String {
 
 /// Below half a bit for each key, RocksDB builds no filter.
 pub(super) fn millibits_per_key(request: Request) -> Result<u64, SizingError> {
-    match bits_per_key(request)? {
+    match request.bits_per_key()? {
         ..0.5 => Err(SizingError::BadSize),
         bits => Ok((bits.clamp(1.0, 100.0) * 1000.0 + 0.500001) as u64),
     }
