@@ -18,6 +18,10 @@ test-arm:
 test-pages: && lint-adapter
     cd crates/report && npm ci --no-audit --no-fund && npm run lint && npm test
 
+# Build the wheel, install it in a new environment, lint and type-check all Python, and test the package
+test-python environment="target/python":
+    bash .ci/test-python {{ quote(environment) }}
+
 # Lint and type-check the Node adapter, with the tools that test-pages installs
 lint-adapter:
     cd crates/cli/adapters && ../../report/node_modules/.bin/eslint --max-warnings 0 --config ../../report/eslint.config.js filter.mjs
