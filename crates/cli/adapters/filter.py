@@ -33,7 +33,8 @@ class Example:
     def __init__(self, n: int, rate: float) -> None:
         # Unlike the textbook formula, this one never understates the rate.
         self.k = min(64, max(1, round(-math.log2(rate))))
-        self.m = math.ceil(self.k / -math.expm1(math.log1p(-(rate ** (1 / self.k))) / n))
+        fill = rate ** (1 / self.k)
+        self.m = math.ceil(self.k / -math.expm1(math.log1p(-fill) / n))
         self.words = struct.Struct(f"<{self.k}Q")
         self.bits = bytearray((self.m + 7) // 8)
 
@@ -52,7 +53,7 @@ class Example:
         return True
 
     def ones(self) -> int:
-        return bin(int.from_bytes(self.bits, "little")).count("1")
+        return format(int.from_bytes(self.bits, "little"), "b").count("1")
 
 
 def rate_for(n: int, m: int) -> float:
@@ -90,7 +91,8 @@ def serve(parse: Callable[[str], object]) -> None:
         verb, *arguments = line.split()
         if verb == "new":
             n, m, _k, rate, _seed = arguments
-            bloom = make(int(n), rate_for(int(n), int(m)) if rate == "-" else float(rate))
+            wanted = rate_for(int(n), int(m)) if rate == "-" else float(rate)
+            bloom = make(int(n), wanted)
             size = [getattr(bloom, name, "-") for name in ("m", "k")]
             removes = ["removes"] if hasattr(bloom, "remove") else []
             print(*size, "refuses", *removes, flush=True)

@@ -233,7 +233,7 @@ for line in sys.stdin:
         m = 6 * n
         print(m, 4, flush=True)
     elif verb == 'ones':
-        print('-', flush=True)
+        print(len(links[0]) if strict else '-', flush=True)
     elif verb == 'add':
         for _ in range(int(words[0])):
             assert not (strict and added == n), 'at capacity'
@@ -262,6 +262,10 @@ fn plain_programs_are_diagnosed_and_their_reports_verify() {
         assert!(row["evidence"].as_str().unwrap().contains(evidence), "{row}");
         run_in(&folder, "verify report", program).assert().success();
     }
+    let measured =
+        run_in(&folder, "measure --n 400 --capacity 100 --fpr 6% --quick", "python3 plain.py")
+            .unwrap();
+    assert!(String::from_utf8_lossy(&measured.stdout).contains("--model none"));
 }
 
 #[test]

@@ -288,7 +288,8 @@ impl Row {
         let Asked { backend, keys, n, .. } = &self.asked;
         let hash = self.asked.hash.as_ref().map_or(String::new(), |hash| format!(" with {hash}"));
         let k = self.built.k.map_or(String::new(), |k| format!(", k = {k}"));
-        format!("{backend}{hash} on {keys}, n = {n}, m = {}{k}", self.built.m)
+        let m = if self.built.m > 0 { format!(", m = {}", self.built.m) } else { String::new() };
+        format!("{backend}{hash} on {keys}, n = {n}{m}{k}")
     }
 }
 

@@ -119,7 +119,10 @@ fn judge(cell: &Cell, tally: &Tally, confidence: Confidence) -> Judged {
             _ => interval.meets(target),
         }
     });
-    let is_open = verdict == Verdict::Inconclusive || target_met == Some(TargetMet::Unknown);
+    // With nothing to hold the rate to, no amount of work would give a verdict.
+    let is_undecided =
+        verdict == Verdict::Inconclusive && (cell.has_theory() || target_met.is_some());
+    let is_open = is_undecided || target_met == Some(TargetMet::Unknown);
     let enough_queries = libm::ceil(4.0 * confidence.hits_for_tolerance() / ideal);
     let queries = (counts.trials * counts.queries_per_trial) as f64;
     Judged {
@@ -131,9 +134,8 @@ fn judge(cell: &Cell, tally: &Tally, confidence: Confidence) -> Judged {
         traffic_fpr_high: None,
         fill_fpr: (tally.estimated == tally.trials && tally.fill_ratio < u128::MAX)
             .then(|| tally.fill_ratio as f64 / FILL_UNIT / tally.trials as f64 * ideal),
-        queries_needed: Some(enough_queries).filter(|&needed| {
-            verdict == Verdict::Inconclusive && needed > queries && needed.is_finite()
-        }),
+        queries_needed: Some(enough_queries)
+            .filter(|&needed| is_undecided && needed > queries && needed.is_finite()),
         limited_by: is_open.then(|| limit(cell, enough_queries)),
         these_keys_only: !cell.setup.has_fresh_trials(),
     }

@@ -140,7 +140,8 @@ fn pilots(cell: &Cell) -> Vec<Cell> {
         let n = setup.asked.n.min(most_keys);
         let pilot = Cell::unscheduled(setup.scaled(n)).ok()?.probing(cell.absent)?;
         let trials = (PILOT_TRIALS * PILOT_KEYS / n).clamp(FEWEST_PILOT_TRIALS, most_trials);
-        let queries = ((PILOT_HITS / pilot.rate.ideal) as u64).min(8 * n.max(most_keys.min(PILOT_KEYS)));
+        let queries =
+            ((PILOT_HITS / pilot.rate.ideal) as u64).min(8 * n.max(most_keys.min(PILOT_KEYS)));
         let queries = queries.min(pilot.probes());
         // A filter of one vast size is no smaller for holding fewer keys.
         (pilot.memory / n <= 1024).then(|| short_run(pilot, trials, queries))

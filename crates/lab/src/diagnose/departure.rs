@@ -33,7 +33,7 @@ pub(super) fn without_formula(
     let at = Sample { row: random, formula };
     let sign = if at.row.judged.verdict == Verdict::Better {
         Some(format!(
-            "on random keys it gives {}, where an array of {} bits with k = {} could not do better than {}",
+            "on random keys it gives {}, where an array of {} bits with k = {} would give {}",
             rate_of(&at.row),
             count(formula.m),
             formula.k,

@@ -88,3 +88,8 @@ pub(super) fn measured(row: &Row) -> String {
         (None, None) => format!("The rate is {interval}."),
     }
 }
+
+/// The same for a follow-up, whose interval is not that of the cell.
+pub(super) fn on_random_keys(row: &Row) -> String {
+    measured(row).replacen("The", "On random keys the", 1)
+}

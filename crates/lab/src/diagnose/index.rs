@@ -98,9 +98,6 @@ pub(super) fn unreachable_bits(
             |scale: f64| its_least * scale > most * margin || least > its_most * scale * margin;
         is_apart(1.0) && is_apart(sample.formula.m as f64 / at.formula.m as f64)
     };
-    if differs(&other) || single.is_some_and(differs) {
-        return Ok(Outcome::Excluded);
-    }
     let fill_agrees = (at.row.built.fill)
         .is_none_or(|fill| (fill / (share * at.shrunk(share).fill(n)) - 1.0).abs() < 0.05);
     // Wide intervals agree with anything, correlated probes included.
@@ -108,9 +105,15 @@ pub(super) fn unreachable_bits(
         let (its_least, its_most) = sample.shares();
         its_most - its_least < 0.5 * (1.0 - its_most)
     };
+    let is_shown_by_loads = is_sharp(at) && is_sharp(&other);
+    // A fault in the later probes only, such as slices that overlap, is gone at k = 1.
+    let single = single.filter(|single| !(is_shown_by_loads && is_even(single.share(), share)));
+    if differs(&other) || single.is_some_and(differs) {
+        return Ok(Outcome::Excluded);
+    }
     let is_shown = match single {
         Some(single) => single.shares().1 < 1.0 && is_sharp(&other),
-        None => is_sharp(at) && is_sharp(&other),
+        None => is_shown_by_loads,
     };
     if !(fill_agrees && is_shown) {
         return Ok(Outcome::Unclear);

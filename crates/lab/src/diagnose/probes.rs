@@ -58,6 +58,18 @@ pub(super) fn among_probes(
         load(&sparse),
         against(&sparse.row)
     );
+    if at.formula.k > 1
+        && follows_fill(at, &sparse, |fill| 1.0 - libm::pow(1.0 - fill, at.formula.k.into()))
+    {
+        let reason = "a lookup answers present as soon as any one of its bits is set";
+        let remedy = "Make a lookup answer present only if all of its bits are set.";
+        return Ok(Outcome::Found(Finding::new(
+            Diagnosis::AlwaysPositive,
+            reason,
+            evidence,
+            remedy,
+        )));
+    }
     let blocks = fitting_blocks(at, &sparse);
     if let Some(reason) = miscounted(at, &sparse).filter(|_| blocks.is_none()) {
         let remedy = format!("Make inserts and lookups both use {} probes.", at.formula.k);
@@ -66,10 +78,9 @@ pub(super) fn among_probes(
     if !falls_behind && sound_alone.is_none() {
         return Ok(Outcome::Unclear);
     }
-    evidence.extend(
-        sound_alone
-            .map(|single| format!(" With k = 1 the excess is gone: {}.", against(&single.row))),
-    );
+    evidence.extend(sound_alone.map(|single| {
+        format!(" With k = 1 it is close to the formula: {}.", against(&single.row))
+    }));
     evidence += " Neither a narrow hash nor its index explains that.";
     let mut reason = "the bits that it picks for a key depend on each other".to_owned();
     let mut remedy = "Remix the hash for each probe, as `standard` does.".to_owned();
@@ -96,17 +107,19 @@ fn acts_as(k: u32, at: &Sample, sparse: &Sample) -> bool {
         })
 }
 
+/// Whether the array fills as it should, and both rates follow from that fill by another rule.
+fn follows_fill(at: &Sample, sparse: &Sample, rule: impl Fn(f64) -> f64) -> bool {
+    sparse.row.counted.false_positives >= 10 * FEWEST_HITS
+        && [at, sparse].iter().all(|sample| {
+            sample.allows(rule(sample.formula.fill(sample.row.asked.n)), 1.02)
+                && sample.fills_as(sample.formula) != Some(false)
+        })
+}
+
 /// Why, if it makes more probes than it says, or looks up fewer than it sets.
 fn miscounted(at: &Sample, sparse: &Sample) -> Option<String> {
     let k = at.formula.k;
-    let tests_only = |fewer: u32| {
-        sparse.row.counted.false_positives >= 10 * FEWEST_HITS
-            && [at, sparse].iter().all(|sample| {
-                let fill = sample.formula.fill(sample.row.asked.n);
-                sample.allows(libm::pow(fill, fewer.into()), 1.02)
-                    && sample.fills_as(sample.formula) != Some(false)
-            })
-    };
+    let tests_only = |fewer: u32| follows_fill(at, sparse, |fill| libm::pow(fill, fewer.into()));
     let more = (k + 1..=MAX_K).find(|&more| acts_as(more, at, sparse));
     more.map(|more| {
         format!("it makes about {more} probes for each key, and not the {k} that it reports")

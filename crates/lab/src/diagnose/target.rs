@@ -2,11 +2,11 @@
 //! cause is one that another load, size or target shows.
 
 use bloomlab_harness::{Error, Setup};
-use bloomlab_notation::show::{count, number, rate};
+use bloomlab_notation::show::{count, number, rate, round_rate};
 use bloomlab_results::{Diagnosis, Row, TOLERANCE};
 use bloomlab_theory::{Size, hash_floor, implied_hash_bits};
 
-use super::finding::{FEWEST_HITS, Finding, capacity, held_to, measured, rate_of};
+use super::finding::{FEWEST_HITS, Finding, capacity, held_to, measured, on_random_keys, rate_of};
 use super::follow_ups::FollowUps;
 use super::hash_width::{self, MAIN_PART};
 
@@ -55,26 +55,55 @@ pub(super) fn past_capacity(
         count(planned),
         rate_of(&first)
     );
-    Ok(Some(match grows {
-        false => overfull(row, evidence),
-        true => Finding::new(
-            Diagnosis::Undersized,
-            "its rate climbs as it grows, since each new link adds its own false positives",
-            evidence,
-            format!(
-                "Tighten the links so that their rates sum to the target: {} for the first, and half \
-                 as much for each next. Or size it for all {} keys, so that it need not grow.",
-                rate(goal / 2.0),
-                count(n)
-            ),
-        ),
-    }))
+    Ok(Some(if grows { climbing(evidence, goal) } else { overfull(row, evidence) }))
 }
 
-/// Why it misses on random keys, as it does in `at`.
-pub(super) fn explain(follow_ups: &mut FollowUps, at: &Row) -> Result<Option<Finding>, Error> {
+/// A filter that grows from a start of its own, whatever it is sized for. With an eighth of the keys
+/// it keeps much of its rate, unlike a filter of a fixed size, and with fewer still it is sound.
+fn from_its_own_start(
+    follow_ups: &mut FollowUps,
+    at: &Row,
+    goal: f64,
+) -> Result<Option<Finding>, Error> {
+    let fpr = at.counted.fpr;
+    for fewer in [8, 64, 512, 4096].into_iter().filter(|&fewer| at.asked.n >= fewer && fpr < 0.5) {
+        let setup = follow_ups.resized(at.asked.n / fewer, capacity(at));
+        let Some(early) = follow_ups.glance(setup, goal)? else { break };
+        if fewer == 8 && early.counted.fpr < fpr / 4.0 {
+            break;
+        }
+        if early.judged.fpr_high - goal < 0.5 * (at.judged.fpr_low - goal) {
+            let then = format!("After {} keys it is {}.", count(early.asked.n), rate_of(&early));
+            return Ok(Some(climbing(format!("{} {then}", on_random_keys(at)), goal)));
+        }
+    }
+    Ok(None)
+}
+
+fn climbing(evidence: String, goal: f64) -> Finding {
+    Finding::new(
+        Diagnosis::Undersized,
+        "its rate climbs as it grows, with each new link adding its own false positives",
+        evidence,
+        format!(
+            "Tighten the links so that their rates sum to the target: {} for the first, and half as \
+             much for each next. Or start it large enough that it need not grow.",
+            round_rate(goal / 2.0)
+        ),
+    )
+}
+
+/// Why it misses in `row`, and on random keys in `at`.
+pub(super) fn explain(
+    follow_ups: &mut FollowUps,
+    row: &Row,
+    at: &Row,
+) -> Result<Option<Finding>, Error> {
     let (Some(goal), n, planned) = (held_to(at), at.asked.n, capacity(at)) else { return Ok(None) };
-    if let Some(finding) = past_capacity(follow_ups, at, goal)? {
+    if let Some(finding) = past_capacity(follow_ups, row, goal)? {
+        return Ok(Some(finding));
+    }
+    if let Some(finding) = from_its_own_start(follow_ups, at, goal)? {
         return Ok(Some(finding));
     }
     let (fpr, excess) = (at.counted.fpr, at.counted.fpr - goal);
@@ -92,7 +121,12 @@ pub(super) fn explain(follow_ups: &mut FollowUps, at: &Row) -> Result<Option<Fin
     let stays = format!("{stays}; with a quarter of the size and keys, {}.", rate_of(&quarter));
     let bits = implied_hash_bits(n, floor);
     let undersized = |reason: &str, remedy: &str| {
-        Finding::new(Diagnosis::Undersized, reason, format!("{} {stays}", measured(at)), remedy)
+        Finding::new(
+            Diagnosis::Undersized,
+            reason,
+            format!("{} {stays}", on_random_keys(at)),
+            remedy,
+        )
     };
     Ok(Some(match quarter.counted.fpr / hash_floor(n / 4, bits) {
         ..0.6 => undersized(
@@ -133,10 +167,7 @@ fn too_small(follow_ups: &mut FollowUps, at: &Row, goal: f64) -> Result<Option<F
     Ok(Some(Finding::new(
         Diagnosis::Undersized,
         "it takes too little memory for the rate that it is asked for",
-        format!(
-            "{} That is on random keys, and asking for a lower rate removes the excess.",
-            measured(at)
-        ),
+        format!("{} Asking for a lower rate removes the excess.", on_random_keys(at)),
         remedy,
     )))
 }

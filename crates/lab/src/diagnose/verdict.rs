@@ -106,7 +106,7 @@ impl Search<'_, '_> {
         match formula {
             Some(formula) => self.in_array(Sample { row: random, formula }),
             None if self.neighbour.is_some() => Ok(None),
-            None => target::explain(self.follow_ups, &random),
+            None => target::explain(self.follow_ups, row, &random),
         }
     }
 

@@ -25,6 +25,7 @@ fn an_unused_part_of_the_array_is_found_and_sized() {
         &[(Fault::Cap(1 << 16), "n = ['8k', '50k']; fpr = '1%'")],
     );
     assert_says(&rows, "2^16.0 positions");
+    assert_planted(&[UnreachableBits], &[(Fault::SharedSlices, "n = '5k'; fpr = '1%'")]);
     assert_planted(&[UnreachableBits], &[(Fault::Cap(3000), "n = 500; bits_per_key = 32")]);
 }
 
@@ -150,6 +151,7 @@ fn answering_present_to_everything_is_found_in_any_form() {
     assert_told(&[Tells::Fill, Tells::Shape, Tells::Nothing], &[AlwaysPositive], &cases);
     let shares = [2, 50].map(|one_in| (Fault::SaysYes(one_in), "n = '5k'; fpr = '1%'"));
     assert_planted(&[AlwaysPositive], &shares);
+    assert_planted(&[AlwaysPositive], &[(Fault::AnyBit, "n = '5k'; fpr = '1%'")]);
 }
 
 #[test]

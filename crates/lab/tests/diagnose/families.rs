@@ -88,7 +88,11 @@ fn a_chain_that_starts_at_its_target_climbs_as_it_grows() {
     let mut rows = assert_told(&ALL[1..], &[Undersized], &[(chain(1.0, 0.5), GROWN)]);
     assert_rate(&rows, 0.0196);
     let grid = "n = [1400, '10k']; capacity = 200; fpr = '2%'";
-    let cases = [(chain(1.0, 1.0), grid), (chain(0.5, 1.0), grid), (chain(1.0, 0.8), grid)];
+    let cases = [
+        (chain(1.0, 1.0), grid),
+        (chain(0.5, 1.0), grid),
+        (Fault::ChainFrom(100), "n = '10k'; fpr = '2%'"),
+    ];
     rows.extend(assert_told(&ALL[1..], &[Undersized], &cases));
     assert_held_to_target(&rows, TargetMet::No);
     assert_says(&rows, "climbs as it grows");

@@ -30,6 +30,8 @@ pub enum Fault {
     Averaged,
     /// This share of probes is clamped to position 0.
     Clamped(f64),
+    /// Two probes share each slice, and the last slices go unused.
+    SharedSlices,
     /// A slice for each probe, indexed by 16 bits of hash while it has under 2^15 positions.
     ShortSlices,
 
@@ -45,6 +47,8 @@ pub enum Fault {
     /// One lookup in this many answers present unseen.
     SaysYes(u64),
     StartsFull,
+    /// A lookup passes if any of its bits is set.
+    AnyBit,
     /// It has another fault where its capacity, or else its m, is a multiple of this.
     AtCapacities(u64, &'static Fault),
     AtSizes(u64, &'static Fault),
@@ -70,6 +74,8 @@ pub enum Fault {
         load: f64,
         refuses: bool,
     },
+    /// The chain of links at p, p/2 and so on, from this many keys, whatever it is sized for.
+    ChainFrom(u64),
     /// Links that double, the first at this share of the rate, and each next at this share of the last.
     Chain {
         first: f64,
@@ -103,6 +109,7 @@ pub fn shape(fault: Fault, request: Request) -> Result<Shape, SizingError> {
             Shape { m: buckets * 4 * u64::from(bits), k: 2 }
         }
         Fault::Chain { first, .. } => link(request.n, first * target(request)).shape,
+        Fault::ChainFrom(keys) => link(keys, target(request)).shape,
         _ => plain,
     })
 }
@@ -123,6 +130,9 @@ pub fn new(fault: Fault, request: Request, shape: Shape) -> Box<dyn Store> {
         Fault::Chain { first, tightening } => {
             let rate = first * target(request);
             Box::new(Chain { links: vec![link(request.n, rate)], rate, tightening })
+        }
+        Fault::ChainFrom(n) => {
+            new(Fault::Chain { first: 1.0, tightening: 0.5 }, Request { n, ..request }, shape)
         }
         _ => Box::new(Array::new(fault, request.n, shape)),
     }
@@ -176,6 +186,9 @@ impl Array {
             Fault::Clamped(share) if is_among(share) => 0,
             Fault::Modulo(bits) => below(1 << bits, probe) % m,
             Fault::Averaged => (below(m, probe) + below(m, 100 + probe)) / 2,
+            Fault::SharedSlices => {
+                probe / 2 * (m / self.probes()) + below(m / self.probes(), probe)
+            }
             Fault::ShortSlices => {
                 let slice = m / self.probes();
                 probe * slice
@@ -212,7 +225,11 @@ impl Store for Array {
             Fault::SaysYes(one_in) if digest.is_multiple_of(one_in) => (digest, 0),
             _ => (digest, self.probes()),
         };
-        (0..probes).all(|probe| self.counts[self.position(digest, probe)] > 0)
+        let is_set = |probe| self.counts[self.position(digest, probe)] > 0;
+        match self.fault {
+            Fault::AnyBit => (0..probes).any(is_set),
+            _ => (0..probes).all(is_set),
+        }
     }
 
     fn remove(&mut self, digest: u64) {

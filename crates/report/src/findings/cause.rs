@@ -21,6 +21,7 @@ pub enum Cause {
     LinkedProbes,
     KnownLimit,
     Pattern,
+    OtherLayout,
 }
 
 /// The cause that was diagnosed, or else one that the formulas or other rows show.
@@ -40,6 +41,7 @@ pub fn of(study: &Study, row: &Row) -> Option<Cause> {
         (Outcome::Lost, _) if row.asked.delete > Some(0) => Cause::ClearedBits,
         (Outcome::Refused, _) if load(row) > 1.0 => Cause::Overfull,
         (Outcome::Lost | Outcome::Refused, _) => return None,
+        (Outcome::Patterned, _) if is_other_layout(row) => Cause::OtherLayout,
         (Outcome::Patterned, _) | (_, Some(Diagnosis::KeyPattern)) => Cause::Pattern,
         (_, Some(Diagnosis::NarrowHash)) => Cause::NarrowHash,
         (_, Some(Diagnosis::UnreachableBits)) => Cause::UnusedBits,
@@ -56,6 +58,13 @@ pub fn of(study: &Study, row: &Row) -> Option<Cause> {
         _ if is_foreseen => Cause::KnownLimit,
         _ => return (is_near || passes_on_other_keys()).then_some(Cause::Pattern),
     })
+}
+
+/// Whether a user's filter beats its formula where no pattern can be the reason: on random keys, or
+/// in less memory than any filter needs.
+fn is_other_layout(row: &Row) -> bool {
+    let is_random = ["random-u64", "uuid"].contains(&&*row.asked.keys);
+    row.asked.hash.is_none() && (is_random || row.built.bits_per_key < -row.judged.fpr_high.log2())
 }
 
 impl Cause {
@@ -81,6 +90,7 @@ impl Cause {
             Self::KnownLimit => {
                 "it picks bits from the hash in a way that fails at this size".into()
             }
+            Self::OtherLayout => "it is not the one Bloom array that its m and k describe".into(),
             Self::Pattern => "its hash does not hide the pattern in the keys".into(),
         }
     }
@@ -101,6 +111,9 @@ pub fn remedy(study: &Study, cause: Option<Cause>, row: &Row) -> String {
         (Some(NarrowHash), ..) => "Use a 64-bit hash, or split the keys over more filters",
         (Some(UnusedBits), ..) => "Split the keys over smaller filters",
         (Some(LinkedProbes | KnownLimit), ..) => "Size it by measurement, and not by its formula",
+        (Some(OtherLayout), ..) => {
+            "Run bloomlab diagnose on it, which holds it to its target alone"
+        }
         (Some(Pattern), ..) => "Use a hash that mixes well, or hash the keys with one first",
         (None, Outcome::Lost, _) => "Do not use it: a filter must never lose a key",
         (None, _, Some(remedy)) => first_sentence(remedy),

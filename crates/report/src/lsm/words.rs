@@ -58,7 +58,9 @@ pub fn conclusion(run: &Run, rows: &[LsmRow]) -> String {
 fn settings(plan: Plan) -> String {
     let each = plan.0.iter().map(|row| format::number(row.bits_per_key)).collect_vec();
     match &each[..] {
-        [first, rest @ ..] if rest.iter().all(|it| it == first) => format!("{first} bits of memory per key"),
+        [first, rest @ ..] if rest.iter().all(|it| it == first) => {
+            format!("{first} bits of memory per key")
+        }
         [most @ .., last] if each.len() <= prose::LONGEST_LIST => {
             format!("{} and {last} bits of memory per key, newest level first", most.join(", "))
         }
