@@ -52,14 +52,16 @@ pub(super) fn by_formula(follow_ups: &mut FollowUps, row: &Row) -> Result<Option
         Some(TargetMet::Unknown) => theory > limit * (1.0 + TOLERANCE),
         Some(TargetMet::No) | None => row.judged.fpr_low.min(theory) > limit,
     };
-    if let Some((formula, best)) = other_k(&follow_ups.cell) {
+    let chose_its_k = follow_ups.is_foreign() && row.asked.k != row.built.k;
+    let is_in_doubt = is_over || chose_its_k && row.asked.fpr.is_none();
+    if is_in_doubt && let Some((formula, best)) = other_k(&follow_ups.cell) {
         let (held, k) = (follow_ups.cell.setup.held(), formula.k);
         let (own, least) = (formula.rate(held), best.rate(held));
         let is_wrong = match row.asked.fpr {
             // Another k must close most of the gap, or memory is what it lacks.
-            Some(_) => is_over && libm::log(own / least) > 0.75 * libm::log(own / limit),
+            Some(_) => libm::log(own / least) > 0.75 * libm::log(own / limit),
             None if is_over => least < limit / 2.0,
-            None => follow_ups.is_foreign() && row.asked.k != Some(k) && own > WASTEFUL * least,
+            None => own > WASTEFUL * least,
         };
         if is_wrong {
             let few = if k < best.k { "few" } else { "many" };

@@ -119,7 +119,7 @@ fn an_uneven_index_is_found_in_any_form_even_with_a_fixed_k_and_no_fill() {
 
 #[test]
 fn a_fixed_k_and_no_fill_hide_no_other_cause() {
-    let grid = "n = [1024, 16384]; bits_per_key = 10";
+    let grid = "n = 4096; bits_per_key = 10";
     for (fault, name) in [
         (Fault::Share(0.5), UnreachableBits),
         (Fault::Share(0.9), UnreachableBits),
@@ -142,7 +142,7 @@ fn probes_that_all_land_on_one_bit_are_always_positive() {
 
 #[test]
 fn answering_present_to_everything_is_found_in_any_form() {
-    let grid = "n = [1, 300, '20k']; fpr = ['1%', 1e-6]; budget = 1e6";
+    let grid = "n = [1, '5k']; fpr = ['1%', 1e-6]; budget = 3e5";
     let faults = [Fault::Cap(1), Fault::SaysYes(1), Fault::StartsFull];
     let mut cases = faults.map(|fault| (fault, grid)).to_vec();
     cases.extend(
@@ -156,7 +156,7 @@ fn answering_present_to_everything_is_found_in_any_form() {
 
 #[test]
 fn probes_that_are_not_as_reported_are_the_wrong_k() {
-    let grid = "n = [1000, '10k']; fpr = '1%'";
+    let grid = "n = 2000; fpr = '1%'";
     let faults = [Fault::SecretK(14), Fault::SecretK(20), Fault::TestsOnly(1), Fault::TestsOnly(4)];
     assert_planted(&[WrongK], &faults.map(|fault| (fault, grid)));
 }

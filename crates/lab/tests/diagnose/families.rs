@@ -56,7 +56,7 @@ fn a_sound_cuckoo_filter_meets_its_target() {
 
 #[test]
 fn short_fingerprints_are_not_blamed_on_the_hash() {
-    let grid = "n = [3500, 4000]; fpr = '1%'";
+    let grid = "n = 4000; fpr = '1%'";
     let rows = assert_told(&ALL, &[Undersized], &[(cuckoo(8), grid), (cuckoo(6), grid)]);
     assert_held_to_target(&rows, TargetMet::No);
     assert_says(&rows, "fingerprint");

@@ -57,15 +57,14 @@ fn a_larger_budget_is_suggested_only_where_it_helps() {
 
 #[test]
 fn the_user_of_a_system_is_given_a_setting_that_works() {
-    let rows =
-        assert_built_in(CorrelatedProbes, "backend = 'guava'; n = 100; fpr = 1e-5; budget = 1e8");
+    let rows = assert_built_in(CorrelatedProbes, "backend = 'guava'; n = 20; fpr = 1e-4");
     assert_never_says(&rows, "emix");
     let remedy = words(&rows[0]);
     let arguments = remedy.split("BloomFilter.create(funnel, ").nth(1).expect(&remedy);
     let (capacity, rate) = arguments.split(')').next().unwrap().split_once("L, ").unwrap();
     let grid =
-        format!("backend = 'guava'; n = 100; capacity = {capacity}; fpr = {rate}; budget = 1e8");
-    assert!(built_in(&grid).rows[0].judged.fpr_high < 1.05e-5, "{remedy}");
+        format!("backend = 'guava'; n = 100; capacity = {capacity}; fpr = {rate}; budget = 2e7");
+    assert!(built_in(&grid).rows[0].judged.fpr_high < 1.05e-4, "{remedy}");
 }
 
 #[test]

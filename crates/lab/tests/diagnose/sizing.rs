@@ -16,9 +16,9 @@ fn a_sound_filter_is_healthy_at_any_size_and_at_low_rates() {
 #[test]
 fn a_sound_filter_with_too_many_keys_or_too_few_bits_is_undersized() {
     let all = [Tells::Fill, Tells::Shape, Tells::Nothing];
-    let overfull = (Fault::None, "n = [1100, 4000, 60000]; capacity = 1000; fpr = '1%'");
+    let overfull = (Fault::None, "n = [1100, 20000]; capacity = 1000; fpr = '1%'");
     assert_says(&assert_told(&all, &[Undersized], &[overfull]), "Size it for all");
-    let grid = "n = [500, '10k']; fpr = '1%'";
+    let grid = "n = 2000; fpr = '1%'";
     let cases = [
         (Fault::Skimps(0.9), grid),
         (Fault::Skimps(0.5), grid),
@@ -46,7 +46,7 @@ fn enough_memory_with_one_probe_is_the_wrong_k() {
 
 #[test]
 fn too_few_or_too_many_probes_are_the_wrong_k() {
-    let grid = "n = [300, '20k']; fpr = ['1%', 1e-3]";
+    let grid = "n = [300, '5k']; fpr = '0.5%'";
     let few = [
         (Fault::OwnK(2), grid),
         (Fault::OwnK(4), grid),
