@@ -257,8 +257,11 @@ impl<'a> FollowUps<'a> {
     /// Plans the trials and queries, with `less` times fewer than a full sample takes.
     fn sampled(&self, setup: Setup, expected: f64, less: u64) -> Setup {
         let n = setup.asked.n;
-        let affordable = (setup.budget / 8).min(BUILD_ALLOWANCE) / (2 * n);
-        let trials = (MEMBERS_WANTED / less / n).clamp(32 / less, 256).min(affordable).max(1);
+        // With few keys, a build costs what it takes to clear and count the array.
+        let build = (2 * n).max(self.cell.memory / 256);
+        let affordable = (setup.budget / 8).min(BUILD_ALLOWANCE) / build;
+        let wanted = (MEMBERS_WANTED / less / n).clamp(32 / less, 256 / less.isqrt());
+        let trials = wanted.min(affordable).max(1);
         // A large filter is emptied by using fewer keys. That lowers its floor, which then takes more to see.
         let is_large = 8 * self.cell.memory > LARGEST_GROWN;
         let fewer = if is_large { (self.cell.setup.asked.n / n).clamp(1, 4) } else { 1 };
