@@ -100,7 +100,7 @@ pub struct Cell {
     pub memory: u64,
     /// The most bytes that one of its filters takes.
     pub footprint: u64,
-    /// Set by [`Self::schedule`].
+    /// Its trials and queries, once it has been scheduled.
     pub sampling: Sampling,
     /// Whether the plan will see too few hits, so that the rate is also estimated from the fill.
     pub(crate) estimates_fill: bool,
