@@ -1,19 +1,21 @@
 //! What each kind of row shows in a terminal.
 
+use bloomlab_harness::EXEC_BACKEND;
 use bloomlab_lab::{Estimate, Measured};
 use bloomlab_notation::show::{bytes, count, rate, ratio};
 use bloomlab_report::format::{interval, measured};
-use bloomlab_results::{Absent, KeyType, Limit, Row, Run, SpeedRow, TargetMet, Verdict};
+use bloomlab_results::{Absent, KeyType, Limit, PYTHON, Row, Run, SpeedRow, TargetMet, Verdict};
 use itertools::Itertools;
 
 pub use crate::layout::{Column, paragraph, table};
+use crate::spelling::Spelling;
 
 pub fn optional<T>(value: Option<T>, text: impl Fn(T) -> String) -> String {
     value.map(text).unwrap_or_default()
 }
 
 /// The conclusion, then the rows, then what a reader needs in order to trust them.
-pub fn accuracy(found: &Measured) -> String {
+pub fn accuracy(found: &Measured, spelling: Spelling) -> String {
     let rows = &found.rows[..];
     let shows_hash = rows
         .iter()
@@ -41,7 +43,11 @@ pub fn accuracy(found: &Measured) -> String {
             }),
             ("n", &|row| count(row.asked.n)),
             ("sized for", &|row| optional(row.asked.capacity, count)),
-            ("bits/key", &|row| format!("{:.2}", row.built.bits_per_key)),
+            ("bits/key", &|row| {
+                optional(Some(row.built.bits_per_key).filter(|&it| it > 0.0), |it| {
+                    format!("{it:.2}")
+                })
+            }),
             ("k", &|row| optional(row.built.k, |k| k.to_string())),
             ("target", &|row| optional(row.asked.fpr, rate)),
             ("deleted", &|row| optional(row.asked.delete, count)),
@@ -50,14 +56,15 @@ pub fn accuracy(found: &Measured) -> String {
         &[
             ("measured", &measured),
             ("95% interval", &interval),
-            ("theory", &|row| rate(row.theory.fpr)),
+            ("theory", &|row| optional(row.theory.rate(), rate)),
             ("ratio", &|row| {
                 optional(row.judged.ratio.filter(|_| row.counted.false_positives > 0), ratio)
             }),
             ("verdict", &verdict),
         ],
     );
-    let remarks = remarks(&found.run, rows).map(|remark| paragraph(&remark)).collect::<String>();
+    let remarks =
+        remarks(&found.run, rows, spelling).map(|remark| paragraph(&remark)).collect::<String>();
     let diagnoses = rows.iter().filter_map(|row| {
         let heading = format!("{}: {}", row.name(), row.diagnosed.cause?);
         let lines =
@@ -88,11 +95,12 @@ fn verdict(Row { counted, judged, asked, .. }: &Row) -> String {
     format!("{}{remark}", judged.verdict)
 }
 
-fn remarks(run: &Run, rows: &[Row]) -> impl Iterator<Item = String> {
+fn remarks(run: &Run, rows: &[Row], spelling: Spelling) -> impl Iterator<Item = String> {
     let lone = rows.iter().exactly_one().ok().map(|Row { counted, built, .. }| {
-        let [hits, queries, trials, m] =
-            [counted.false_positives, counted.queries, counted.trials, built.m].map(count);
-        format!("False positives: {hits} in {queries} queries. Trials: {trials}. m: {m} bits.")
+        let [hits, queries, trials] =
+            [counted.false_positives, counted.queries, counted.trials].map(count);
+        let m = optional(Some(built.m).filter(|&m| m > 0), |m| format!(" m: {} bits.", count(m)));
+        format!("False positives: {hits} in {queries} queries. Trials: {trials}.{m}")
     });
     let assumed = run
         .backends
@@ -115,18 +123,38 @@ fn remarks(run: &Run, rows: &[Row]) -> impl Iterator<Item = String> {
         |row| row.judged.verdict == Verdict::Better,
         "`better` means that the hash lets a pattern in the keys through. Other keys can make it far worse.",
     );
-    let limits = rows.iter().filter_map(|row| row.judged.limited_by).unique().filter_map(|limit| {
-        let limited = rows.iter().filter(|row| row.judged.limited_by == Some(limit));
-        let needed = limited.filter_map(|row| row.judged.queries_needed).reduce(f64::max)?;
-        let cure = match limit {
-            Limit::Budget => "raise --budget",
-            Limit::Keys => "there are too few keys to probe with, so give more",
-            Limit::Trials => "ask for more trials or queries",
-            Limit::Spread => return None,
-        };
-        Some(format!("A verdict would take up to about {needed:.0e} queries: {cure}."))
-    });
-    lone.into_iter().chain(assumed).chain(traffic).chain(fixed).chain(lucky).chain(limits)
+    let unmodelled = any(
+        |row| {
+            row.judged.verdict == Verdict::Better
+                && [EXEC_BACKEND, PYTHON].contains(&&*row.asked.backend)
+                && row.diagnosed.cause.is_none()
+        },
+        &spelling.spell(
+            "If your filter is not one Bloom array, hold it to its target with `model` none.",
+        ),
+    );
+    let limits =
+        rows.iter().filter_map(|row| row.judged.limited_by).unique().filter_map(move |limit| {
+            let limited = rows.iter().filter(|row| row.judged.limited_by == Some(limit));
+            let needed = limited.filter_map(|row| row.judged.queries_needed).reduce(f64::max)?;
+            let cure = match limit {
+                Limit::Budget => "raise `budget`",
+                Limit::Keys => "there are too few keys to probe with, so give more",
+                Limit::Trials => "ask for more trials or queries",
+                Limit::Spread => return None,
+            };
+            Some(format!(
+                "A verdict would take up to about {needed:.0e} queries: {}.",
+                spelling.spell(cure)
+            ))
+        });
+    lone.into_iter()
+        .chain(assumed)
+        .chain(traffic)
+        .chain(fixed)
+        .chain(lucky)
+        .chain(unmodelled)
+        .chain(limits)
 }
 
 pub fn speed(rows: &[SpeedRow]) -> String {

@@ -100,7 +100,7 @@ pub struct Cell {
     pub memory: u64,
     /// The most bytes that one of its filters takes.
     pub footprint: u64,
-    /// Set by [`Self::schedule`].
+    /// Its trials and queries, once it has been scheduled.
     pub sampling: Sampling,
     /// Whether the plan will see too few hits, so that the rate is also estimated from the fill.
     pub(crate) estimates_fill: bool,
@@ -118,6 +118,10 @@ impl Cell {
         check_counts(&setup)?;
         if setup.deleted() != (0, 0) && setup.info().erasing == Erasing::Unsupported {
             return Err(Refusal::Skip(format!("{} cannot delete keys", setup.info().name)));
+        }
+        if let Some(own) = setup.own_hash.as_ref().filter(|_| setup.hash.bits == 0) {
+            let keys = population(&setup, Absent::Far)?;
+            setup.hash.bits = own.width(&keys, setup.asked.n, setup.keys.source.key_type())?;
         }
         let (n, held, design) = (setup.asked.n, setup.held(), design(&setup)?);
         let formula = design.formula(n).map(Formula::check).transpose();

@@ -1,7 +1,7 @@
 //! Cuckoo, ribbon and fuse filters, ours and other crates', as a worker times them.
 
 use anyhow::{Context, Result};
-use bloomlab_filters::{Job, Keyed, Keys, Order, Query, Settings, SimdLevel, backend};
+use bloomlab_filters::{Job, Keyed, Keys, Order, Query, Settings, SimdLevel, Size, backend};
 use cuckoofilter::CuckooFilter;
 use pleat::filter::StdRibbon;
 use rustc_hash::FxHasher;
@@ -25,7 +25,8 @@ pub fn ours(name: &str, keys: &[u64]) -> Result<Keyed<dyn Query>> {
     let settings = Settings::parse(info.settings, if name == "fuse8" { "" } else { "bits=8" });
     let settings = settings.map_err(anyhow::Error::msg)?;
     let n = keys.len() as u64;
-    let order = Order { n, capacity: None, size: None, k: None, hash: integer_hash(), settings };
+    let order =
+        Order { size: None, hash: integer_hash(), ..Order::new(n, Size::Bits(0), settings) };
     let design = bloomlab_filters::Backend::design(backend, &order)?;
     let mut filter = Keyed::new(&*design, Job { keys: n, seed: 1, simd: SimdLevel::best() })?;
     filter.add(Keys::Unsigned(keys))?;

@@ -10,7 +10,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::feed::{Feed, Side, parts};
+use super::feed::{Digester, Feed, Side, parts};
 use super::tally::Tally;
 use crate::cell::Cell;
 use crate::engine::Engine;
@@ -31,7 +31,7 @@ struct Trial<'a> {
     /// The same cells, by the builder that they share. Most have one each.
     nests: Vec<&'a [&'a Cell]>,
     seed: u64,
-    hashers: Vec<Hasher>,
+    hashers: Vec<Digester<'a>>,
     /// Which of those each nest takes digests from.
     hasher_of: Vec<Option<usize>>,
     /// Keys made before any filter sees them.
@@ -76,18 +76,18 @@ pub(super) fn run(
 ) -> Result<Vec<Tally>, Error> {
     let (first, n) = (cells[0], cells[0].setup.asked.n);
     let draw = first.population.draw(seed, number).on(engine.simd);
-    let (seed, mut hashers) = (hash_seed(seed, number), Vec::new());
-    let mut place_of = |hasher: Hasher| {
-        hashers.iter().position(|known| *known == hasher).unwrap_or_else(|| {
-            hashers.push(hasher);
-            hashers.len() - 1
-        })
-    };
-    let hasher = |nest: &&[&Cell]| {
-        nest[0].design.hash().map(|hash| place_of(Hasher::new(hash, seed, engine.simd)))
-    };
+    let (seed, mut hashers) = (hash_seed(seed, number), Vec::<Digester>::new());
     let nests: Vec<_> = cells.chunk_by(|a, b| a.nests_with(b)).collect();
-    let hasher_of = nests.iter().map(hasher).collect();
+    let place_of_hasher = nests.iter().map(|nest| {
+        let Cell { design, setup, .. } = nest[0];
+        let hasher = Hasher::new(design.hash()?, seed, engine.simd);
+        Some(hashers.iter().position(|known| known.hasher == hasher).unwrap_or_else(|| {
+            let own = setup.own_hash.as_ref().filter(|_| hasher.hash().is_external);
+            hashers.push(Digester { hasher, own: own.zip(Some(setup.keys.source.key_type())) });
+            hashers.len() - 1
+        }))
+    });
+    let hasher_of = place_of_hasher.collect();
     let trial = Trial { engine, cells, nests, seed, hashers, hasher_of, span };
 
     let queries = cells.iter().map(|cell| cell.sampling.queries).max().unwrap_or(0);
@@ -168,7 +168,7 @@ impl Trial<'_> {
         for step in parts(0..part.members, self.span * threads as u64) {
             let spans: Vec<_> = feeds.iter_mut().zip(parts(step.clone(), self.span)).collect();
             let spans = each(threads, spans, |(feed, span)| {
-                Ok(feed.load(&part.draw, Side::Members, span, &self.hashers).0)
+                Ok(feed.load(&part.draw, Side::Members, span, &self.hashers)?.0)
             })?;
             each(threads, regions.iter_mut().collect(), |(index, region, declined)| {
                 for span in &spans {
@@ -198,14 +198,16 @@ impl Trial<'_> {
         feed: &mut Feed,
     ) -> Result<(), Error> {
         for span in parts(range, self.span) {
-            let (keys, _) = feed.load(&part.draw, side, span.clone(), &self.hashers);
+            let (keys, _) = feed.load(&part.draw, side, span.clone(), &self.hashers)?;
             for (index, builder) in builders.iter_mut().enumerate() {
-                for (item, number) in
-                    keys.batch(self.hasher_of[index], u64::MAX).items().zip(span.clone())
-                {
-                    if side == Side::Probes || !refused[index].contains(number) {
-                        builder.remove(item)?;
-                    }
+                let batch = keys.batch(self.hasher_of[index], u64::MAX);
+                let is_refused = |&place: &usize| {
+                    side == Side::Members && refused[index].contains(span.start + place as u64)
+                };
+                let mut start = 0;
+                for end in (0..batch.len()).filter(is_refused).chain([batch.len()]) {
+                    builder.remove_all(batch.slice(start..end))?;
+                    start = end + 1;
                 }
             }
             self.engine.control.advance((span.end - span.start) * builders.len() as u64)?;
@@ -223,7 +225,7 @@ impl Trial<'_> {
         refused: &[Refused],
         feed: &mut Feed,
     ) -> Result<Vec<Tally>, Error> {
-        let (keys, answers) = feed.load(&part.draw, side, span.clone(), &self.hashers);
+        let (keys, answers) = feed.load(&part.draw, side, span.clone(), &self.hashers)?;
         let (mut tallies, mut work) = (Vec::with_capacity(self.cells.len()), 0);
         let tally = |asked: u64, present: u64| match side {
             Side::Probes => Tally::of_probes(present),

@@ -10,6 +10,8 @@ use crate::prose::sentence;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Cause {
+    /// The row has its own words for it.
+    Diagnosed(Diagnosis),
     DeletedStrangers,
     ClearedBits,
     Overfull,
@@ -19,6 +21,7 @@ pub enum Cause {
     LinkedProbes,
     KnownLimit,
     Pattern,
+    OtherLayout,
 }
 
 /// The cause that was diagnosed, or else one that the formulas or other rows show.
@@ -33,10 +36,12 @@ pub fn of(study: &Study, row: &Row) -> Option<Cause> {
     let passes_on_other_keys = || study.rows.iter().copied().filter(on_other_keys).any(is_fine);
     let collisions = row.theory.narrow_hash_fpr.unwrap_or(0.0);
     Some(match (Outcome::of(row), row.diagnosed.cause) {
+        (_, Some(diagnosis)) if row.diagnosed.reason.is_some() => Cause::Diagnosed(diagnosis),
         (Outcome::Lost, _) if is_misuse(row) => Cause::DeletedStrangers,
         (Outcome::Lost, _) if row.asked.delete > Some(0) => Cause::ClearedBits,
         (Outcome::Refused, _) if load(row) > 1.0 => Cause::Overfull,
         (Outcome::Lost | Outcome::Refused, _) => return None,
+        (Outcome::Patterned, _) if is_other_layout(row) => Cause::OtherLayout,
         (Outcome::Patterned, _) | (_, Some(Diagnosis::KeyPattern)) => Cause::Pattern,
         (_, Some(Diagnosis::NarrowHash)) => Cause::NarrowHash,
         (_, Some(Diagnosis::UnreachableBits)) => Cause::UnusedBits,
@@ -55,10 +60,18 @@ pub fn of(study: &Study, row: &Row) -> Option<Cause> {
     })
 }
 
+/// Whether a user's filter beats its formula where no pattern can be the reason: on random keys, or
+/// in less memory than any filter needs.
+fn is_other_layout(row: &Row) -> bool {
+    let is_random = ["random-u64", "uuid"].contains(&&*row.asked.keys);
+    row.asked.hash.is_none() && (is_random || row.built.bits_per_key < -row.judged.fpr_high.log2())
+}
+
 impl Cause {
     /// What follows "because".
     pub fn words(self, row: &Row) -> String {
         match self {
+            Self::Diagnosed(_) => row.diagnosed.reason.clone().unwrap_or_default(),
             Self::DeletedStrangers => {
                 "deleting a false positive removes another key's entry".into()
             }
@@ -77,6 +90,7 @@ impl Cause {
             Self::KnownLimit => {
                 "it picks bits from the hash in a way that fails at this size".into()
             }
+            Self::OtherLayout => "it is not the one Bloom array that its m and k describe".into(),
             Self::Pattern => "its hash does not hide the pattern in the keys".into(),
         }
     }
@@ -86,6 +100,7 @@ impl Cause {
 pub fn remedy(study: &Study, cause: Option<Cause>, row: &Row) -> String {
     use Cause::*;
     let remedy = match (cause, Outcome::of(row), &row.diagnosed.remedy) {
+        (Some(Diagnosed(_)), _, Some(remedy)) => first_sentence(remedy),
         (Some(DeletedStrangers), ..) => "Delete only keys that you know were added",
         (Some(ClearedBits), ..) => "Rebuild it instead, or use a filter that is made for deletes",
         (Some(Overfull), ..) => {
@@ -96,12 +111,19 @@ pub fn remedy(study: &Study, cause: Option<Cause>, row: &Row) -> String {
         (Some(NarrowHash), ..) => "Use a 64-bit hash, or split the keys over more filters",
         (Some(UnusedBits), ..) => "Split the keys over smaller filters",
         (Some(LinkedProbes | KnownLimit), ..) => "Size it by measurement, and not by its formula",
+        (Some(OtherLayout), ..) => {
+            "Run bloomlab diagnose on it, which holds it to its target alone"
+        }
         (Some(Pattern), ..) => "Use a hash that mixes well, or hash the keys with one first",
         (None, Outcome::Lost, _) => "Do not use it: a filter must never lose a key",
-        (None, _, Some(remedy)) => remedy.split(". ").next().unwrap_or(remedy),
+        (None, _, Some(remedy)) => first_sentence(remedy),
         _ if study.doubts_hash(row) => "Try a 64-bit hash that mixes well",
         (None, Outcome::Refused, _) => "Give it more room, and check every insert",
         _ => "Run bloomlab diagnose on it to find the cause",
     };
     sentence(remedy)
+}
+
+fn first_sentence(text: &str) -> &str {
+    text.split(". ").next().unwrap_or(text)
 }

@@ -1,7 +1,10 @@
-//! `--exec`: the shipped adapters, and programs that misbehave.
+//! `--exec`: programs that misbehave, and what the other tests of it share.
 #![cfg(unix)]
 
+mod adapters;
+#[path = "../common/mod.rs"]
 mod common;
+mod protocol;
 
 use std::fs;
 use std::io::Write;
@@ -15,7 +18,6 @@ use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
 const ADAPTERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/adapters");
-const GUAVA_JAR: &str = "/usr/share/java/guava.jar";
 
 /// A filter in the shell that holds every key, for tests that do not care about rates.
 const SAYS_YES: &str = r#"
@@ -105,45 +107,6 @@ fn interrupt(folder: &Path, line: &str, program: &str, is_ready: impl FnMut() ->
     eventually("the run is under way", is_ready);
     assert!(succeeds(&format!("kill -INT {}", run.id())));
     assert_eq!(run.wait().unwrap().code(), Some(130));
-}
-
-#[test]
-fn the_python_adapter_is_sound_at_the_size_or_rate_asked_for() {
-    let Some(python) = python() else { return };
-    let sized = &rows(&args("diagnose --keys cjk --n 1000 --m 5003 --k 3", &python))[0];
-    assert_eq!((&sized["m"], &sized["k"]), (&5003.into(), &3.into()));
-    assert_eq!((&sized["verdict"], &sized["diagnosis"]), (&"matches".into(), &"healthy".into()));
-    assert!(sized["fill"].is_number());
-    for row in rows(&args("measure --n 10,1000 --fpr 10%", &python)) {
-        assert!(row["theory_fpr"].as_f64().unwrap() <= 0.1 && row["target_met"] == "yes", "{row}");
-    }
-}
-
-#[test]
-fn real_guava_counts_as_the_guava_backend_does() {
-    if !has(&format!("test -f {GUAVA_JAR} && java --list-modules | grep -q jdk.compiler")) {
-        return;
-    }
-    let folder = tempdir().unwrap();
-    for (name, first) in [("signed", -4000), ("unsigned", 1i128 << 63)] {
-        let ids: String = (first..first + 8000).map(|id| format!("{id}\n")).collect();
-        fs::write(folder.path().join(name), ids).unwrap();
-    }
-    for (keys, flag) in [("url,cjk", ""), ("random-u64,signed,unsigned --key-type int", "--long")] {
-        let java = format!("java -cp {GUAVA_JAR} '{ADAPTERS}/GuavaFilter.java' {flag}");
-        let line = format!(
-            "measure --backend guava --keys {keys} --n 3000 --fpr 1%,10% --trials 1 --queries-per-trial 4000 \
-             --threads 1 --exec-timeout 200"
-        );
-        let rows = rows_of(&mut run_in(&folder, &line, &java));
-        let counts = |backend: &str| -> Vec<_> {
-            let columns = ["keys", "m", "k", "false_positives", "false_negatives", "fill"];
-            let own = rows.iter().filter(|row| row["backend"] == backend);
-            own.map(|row| columns.map(|column| row[column].clone())).collect()
-        };
-        assert_eq!(counts("exec").len(), 2 * keys.split(',').count());
-        assert_eq!(counts("exec"), counts("guava"));
-    }
 }
 
 #[test]
