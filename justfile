@@ -16,6 +16,7 @@ test-arm:
 
 # Lint and type-check the pages' script, and test the pages in a browser; needs npm, chromium and pdftotext
 test-pages: && lint-adapter
+    cargo test --workspace --no-run --test cli
     cd crates/report && npm ci --no-audit --no-fund && npm run lint && npm test
 
 # Build the wheel, install it in a new environment, lint and type-check all Python, and test the package

@@ -37,8 +37,7 @@ impl ExecBackend {
                 mistake: reason.into(),
             })?;
         // A program that is asked to delete is held to doing so without harm.
-        let deletes = grid.delete.iter().chain(&grid.delete_absent).any(|&keys| keys > 0);
-        let info = if deletes { Info { erasing: Erasing::Safe, ..INFO } } else { INFO };
+        let info = if grid.deletes() { Info { erasing: Erasing::Safe, ..INFO } } else { INFO };
         Ok(Self { program, info, model, block_bits: grid.block_bits })
     }
 }

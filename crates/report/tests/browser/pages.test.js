@@ -16,10 +16,13 @@ const folder = mkdtempSync(join(tmpdir(), "bloomlab-pages-"));
 const url = (path) => pathToFileURL(join(folder, path)).href;
 const REPORT = url("sweep/pages/index.html");
 const ROWS = 104;
+const TARGET = process.env.CARGO_TARGET_DIR ?? fileURLToPath(new URL("../../../../target", import.meta.url));
+// `just test-pages` builds it as the Rust tests do, since any other choice of features compiles everything again.
+const PROGRAM = join(TARGET, "debug/bloomlab");
 let browser;
 
 function bloomlab(...args) {
-  execFileSync("cargo", ["run", "--quiet", "--package", "bloomlab", "--", ...args], { stdio: ["ignore", "ignore", "inherit"] });
+  execFileSync(PROGRAM, args, { stdio: ["ignore", "ignore", "inherit"] });
 }
 
 before(async () => {
