@@ -11,8 +11,8 @@ test:
     cargo test --workspace
 
 # Run the filter and key tests on AArch64 under emulation; needs root on Debian, and micromamba
-test-arm:
-    bash .ci/test-arm
+test-arm *arguments:
+    bash .ci/test-arm {{ arguments }}
 
 # Lint and type-check the pages' script, and test the pages in a browser; needs npm, chromium and pdftotext
 test-pages: && lint-adapter

@@ -73,8 +73,13 @@ pub fn for_rows(table: &[SpeedRow], machine: &Machine) -> Gallery {
                 .extend(even_chunks(&rows, MAX_LINES).take(MAX_CHARTS).map(|it| cases(table, it)));
         }
     }
-    let hashing = select(&rows, |row| !has_filter(row));
-    charts.extend(BY_KEY_LENGTH.charts(table, panels(&hashing, work), &[]));
+    // Integers take another path through a hash than text of their length does.
+    for rows in group_by(select(&rows, |row| !has_filter(row)), |row| row.keys.clone()) {
+        match rows.iter().map(|row| row.key_bytes).all_equal() {
+            true => charts.extend(even_chunks(&rows, MAX_LINES).map(|it| cases(table, it))),
+            false => charts.extend(BY_KEY_LENGTH.charts(table, panels(&rows, work), &[])),
+        }
+    }
     let threads = panels(&study(Some(Study::Threads)), |row| format!("{}, {}", work(row), N(row)));
     charts.extend(BY_THREADS.charts(table, threads, &[]));
     for rows in comparable(&study(Some(Study::Frontier))) {
@@ -226,9 +231,10 @@ fn extremes(rows: &[&SpeedRow], name: &dyn Fn(&SpeedRow) -> String) -> String {
 /// A chart with one line for each timing, for grids that sweep no size.
 fn cases(table: &[SpeedRow], rows: &[&SpeedRow]) -> Chart {
     let mut settings = vec![HASH, KEYS, N, size, K, THREADS];
-    settings.retain(|&setting| varies(setting, rows));
+    // A hash timed alone is its own subject.
+    settings.retain(|&setting| has_filter(rows[0]) && varies(setting, rows));
     let case = |row: &&SpeedRow| Case {
-        name: format!("{}, {}", row.backend, work(row)),
+        name: format!("{}, {}", subject(row), work(row)),
         detail: words(row, &settings).join(", "),
         plots: vec![Plot {
             curves: Vec::new(),
@@ -242,8 +248,10 @@ fn cases(table: &[SpeedRow], rows: &[&SpeedRow]) -> Chart {
         cases: rows.iter().map(case).collect(),
         point_meaning: POINT_MEANING,
     };
-    let telling =
-        [HASH, KEYS, N].into_iter().filter(|&setting| varies(setting, rows)).collect_vec();
+    let telling = [HASH, KEYS, N]
+        .into_iter()
+        .filter(|&it| has_filter(rows[0]) && varies(it, rows))
+        .collect_vec();
     let title = extremes(rows, &|row| name(row, &telling));
     Chart { title, subtitle: shared(rows), body: Body::Forest(forest) }
 }

@@ -1,5 +1,5 @@
 //! What the timings show. Only like is compared with like, and nothing is called fastest unless its
-//! quartiles lie clear of the others'.
+//! quartiles lie a tenth clear of the others'.
 
 use bloomlab_results::{Mode, Operation, SpeedRow, Study, group_by};
 use itertools::Itertools;
@@ -11,6 +11,9 @@ use crate::prose;
 
 /// Quartiles further apart than this share of the median mark a timing as unsteady.
 const UNSTEADY_SPREAD: f64 = 0.2;
+
+/// Steady timings have tight quartiles, yet the next run can differ by this factor.
+const CLEAR: f64 = 1.1;
 
 /// The length of key at which hashes are compared, or the nearest that was timed.
 const USUAL_KEY_BYTES: f64 = 64.0;
@@ -73,7 +76,7 @@ fn race<'a>(rows: &[&'a SpeedRow], place: String, work: String) -> Option<Findin
     };
     let best = lowest(rows, |row| row.ns_per_key)?;
     let others = select(rows, |row| name(row) != name(best));
-    let close = select(&others, |row| row.ns_low <= best.ns_high);
+    let close = select(&others, |row| row.ns_low <= best.ns_high * CLEAR);
     let standing = match (others.is_empty(), close.is_empty()) {
         (true, _) => format!("{} takes", name(best)),
         (_, true) => format!("{} is fastest, and takes", name(best)),
@@ -82,7 +85,8 @@ fn race<'a>(rows: &[&'a SpeedRow], place: String, work: String) -> Option<Findin
             prose::list([best].into_iter().chain(close).map(name))
         ),
     };
-    let slowest = highest(&others, |row| row.ns_per_key).filter(|row| row.ns_low > best.ns_high);
+    let slowest =
+        highest(&others, |row| row.ns_per_key).filter(|row| row.ns_low > best.ns_high * CLEAR);
     let slowest = slowest.map(|row| format!("; {} takes {} ns", name(row), ratio(row.ns_per_key)));
     Some((
         format!(
