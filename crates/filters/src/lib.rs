@@ -47,7 +47,6 @@ mod info;
 mod keyed;
 mod library;
 mod order;
-mod pages;
 mod raw;
 mod settings;
 mod traits;
@@ -68,6 +67,6 @@ pub use info::{Accepts, Erasing, FINGERPRINT_BITS, Hashing, Info, Pace, Sizes, S
 pub use keyed::Keyed;
 pub use library::Hashed;
 pub use order::Order;
-pub use pages::Reuse;
+pub use raw::Reuse;
 pub use settings::{Numbers, Setting, Settings, Value};
 pub use traits::{Batch, Builder, Fill, Item, Query, Region};

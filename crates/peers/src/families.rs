@@ -1,7 +1,7 @@
 //! Cuckoo, ribbon and fuse filters, ours and other crates', as a worker times them.
 
 use anyhow::{Context, Result};
-use bloomlab_filters::{Job, Keyed, Keys, Order, Query, Settings, SimdLevel, Size, backend};
+use bloomlab_filters::{Job, Keyed, Keys, Order, Query, Settings, SimdLevel, Size, backend, hash};
 use cuckoofilter::CuckooFilter;
 use pleat::filter::StdRibbon;
 use rustc_hash::FxHasher;
@@ -19,16 +19,17 @@ pub fn rebuilt<F, B: Fn(&[u64]) -> F>(build: B) -> Result<Rebuilt<F, B>> {
     Ok(Rebuilt { filter: None, build })
 }
 
-pub fn ours(name: &str, keys: &[u64]) -> Result<Keyed<dyn Query>> {
+pub fn ours(name: &str, keys: &[u64], simd: SimdLevel) -> Result<Keyed<dyn Query>> {
     let backend = backend(name).context("a backend")?;
     let info = bloomlab_filters::Backend::info(backend);
     let settings = Settings::parse(info.settings, if name == "fuse8" { "" } else { "bits=8" });
     let settings = settings.map_err(anyhow::Error::msg)?;
     let n = keys.len() as u64;
-    let order =
-        Order { size: None, hash: integer_hash(), ..Order::new(n, Size::Bits(0), settings) };
+    // The static filters mix each digest again, so like their peers they take integers as they are.
+    let hash = if info.is_static { hash("identity").context("a hash")? } else { integer_hash() };
+    let order = Order { size: None, hash, ..Order::new(n, Size::Bits(0), settings) };
     let design = bloomlab_filters::Backend::design(backend, &order)?;
-    let mut filter = Keyed::new(&*design, Job { keys: n, seed: 1, simd: SimdLevel::best() })?;
+    let mut filter = Keyed::new(&*design, Job { keys: n, seed: 1, simd })?;
     filter.add(Keys::Unsigned(keys))?;
     Ok(filter.finish()?)
 }

@@ -9,8 +9,10 @@ use std::hint::black_box;
 use std::io::Read;
 use std::time::Instant;
 
-use anyhow::{Result, bail};
-use bloomlab_filters::{Filter, Hash, Keys, Request, SimdBlockedFilter, Size, StandardFilter};
+use anyhow::{Context, Result, bail};
+use bloomlab_filters::{
+    Filter, Hash, Hasher, Keys, Request, SimdBlockedFilter, SimdLevel, Size, StandardFilter,
+};
 use foldhash::fast::FixedState;
 
 use crate::families::{self, rebuilt};
@@ -21,6 +23,10 @@ pub const SPLIT_BLOCK_K: u32 = 8;
 /// Our fastest hash that is sound on integers.
 pub fn integer_hash() -> Hash {
     bloomlab_filters::hash("mix64").expect("it is built in")
+}
+
+pub fn avx2() -> Option<SimdLevel> {
+    SimdLevel::available().find(|level| level.name() == "avx2")
 }
 
 /// A library without bulk calls gets a loop over its single ones.
@@ -105,7 +111,12 @@ pub fn serve(library: &str, layout: &str, bits: u64, n: usize, pool: usize) -> R
     let mut keys = vec![0u64; n + pool];
     std::io::stdin().read_exact(bytemuck::cast_slice_mut(&mut keys))?;
     let keys = keys.split_at(n);
-    let (request, hasher) = (Request::new(n as u64, Size::Bits(bits)), integer_hash().with_seed(1));
+    let (library, simd) = match library.strip_suffix("-avx2") {
+        Some(library) => (library, avx2().context("this processor has no AVX2")?),
+        None => (library, SimdLevel::best()),
+    };
+    let request = Request::new(n as u64, Size::Bits(bits));
+    let hasher = Hasher::new(integer_hash(), 1, simd);
     match (library, layout) {
         ("bloomlab", "standard") => answer(keys, || {
             Ok(touched(
@@ -130,7 +141,7 @@ pub fn serve(library: &str, layout: &str, bits: u64, n: usize, pool: usize) -> R
             Ok(filter)
         }),
         ("bloomlab", family) => {
-            answer(keys, || rebuilt(|keys| families::ours(family, keys).expect("a filter")))
+            answer(keys, || rebuilt(|keys| families::ours(family, keys, simd).expect("a filter")))
         }
         ("rust", "cuckoo") => answer(keys, || rebuilt(families::cuckoo)),
         ("rust", "ribbon") => answer(keys, || {

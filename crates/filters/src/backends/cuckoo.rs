@@ -7,7 +7,6 @@ use super::prelude::*;
 use crate::designs::{Fingerprints, bits_of};
 use crate::engine::{Buckets, Place, RUN, lookup_in_runs, scale, scale_narrow, staged};
 use crate::hash::mix64;
-use crate::raw::outgrows_cache;
 
 /// The evictions that one insert may make.
 const MOST_MOVES: u64 = 500;
@@ -139,14 +138,7 @@ impl Cuckoo {
             let Place { fingerprint, buckets } = self.place_by(digests[at], scale);
             [lanes[0][at], lanes[1][at], lanes[2][at]] = [fingerprint, buckets[0], buckets[1]];
         }
-        let place =
-            |at: usize| Place { fingerprint: lanes[0][at], buckets: [lanes[1][at], lanes[2][at]] };
-        if outgrows_cache(&self.buckets.bits.words) {
-            (0..len).for_each(|at| self.buckets.prefetch(place(at)));
-        }
-        for (at, found) in found[..len].iter_mut().enumerate() {
-            *found = self.buckets.has(place(at));
-        }
+        self.buckets.has_all(&lanes, len, found);
     }
 }
 

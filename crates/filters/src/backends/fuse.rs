@@ -9,9 +9,9 @@ use libm::{exp2, floor, log, round};
 use xorf::Descriptor;
 
 use super::prelude::*;
-use crate::engine::{RUN, lookup_in_runs, scale_narrow};
+use crate::engine::{RUN, drop_repeats, lookup_in_runs, scale_narrow};
 use crate::hash::murmur::avalanche;
-use crate::raw::{outgrows_cache, prefetch};
+use crate::raw::read_each;
 
 /// The digests, and the construction's own tables.
 const BUILD_BYTES_PER_KEY: u64 = 48;
@@ -26,7 +26,7 @@ pub(super) const FUSE16: Builtin = backend::<xorf::BinaryFuse16, 16>(
     "static binary fuse filter: rate 2^-16 at about 18 bits per key",
 );
 
-trait Fingerprint: bytemuck::Pod + Into<u32> + Send + Sync {}
+trait Fingerprint: bytemuck::Pod + Into<u64> + Send + Sync {}
 impl Fingerprint for u8 {}
 impl Fingerprint for u16 {}
 
@@ -112,8 +112,7 @@ impl<T: Table> Design for Fuse<T> {
     fn builder(&self, job: Job) -> Result<Box<dyn Builder>, Error> {
         Ok(gather(job, move |mut digests| {
             // Construction fails on repeats, which a narrow hash produces.
-            digests.sort_unstable();
-            digests.dedup();
+            drop_repeats(&mut digests)?;
             Ok(Box::new(Solved::<T::Fingerprint>::of::<T>(&digests, job.simd)?))
         }))
     }
@@ -139,38 +138,45 @@ impl<F: Fingerprint> Solved<F> {
 
     #[inline(always)]
     fn lookup_run(&self, layout: &Descriptor, digests: &[u64], found: &mut [bool; RUN]) {
-        let table: &[F] = bytemuck::cast_slice(&self.bits.words);
         let (len, mut lanes) = (digests.len().min(RUN), [[0; RUN]; 4]);
         for at in 0..len {
-            [lanes[0][at], lanes[1][at], lanes[2][at], lanes[3][at]] = place(layout, digests[at]);
+            [lanes[0][at], lanes[1][at], lanes[2][at], lanes[3][at]] =
+                place::<F>(layout, digests[at]);
         }
-        if outgrows_cache(table) {
-            (0..len)
-                .for_each(|at| lanes[1..].iter().for_each(|it| prefetch(table, it[at] as usize)));
-        }
-        for at in 0..len {
-            found[at] = self.has([lanes[0][at], lanes[1][at], lanes[2][at], lanes[3][at]]);
-        }
+        let [fingerprints, a, b, c] = &lanes;
+        read_each(
+            self.bits.as_bytes(),
+            [a, b, c],
+            len,
+            #[inline(always)]
+            |at, slots| {
+                found[at] = agree::<F>(fingerprints[at], slots);
+            },
+        );
     }
 
-    #[inline(always)]
-    fn has(&self, [fingerprint, a, b, c]: [u32; 4]) -> bool {
+    fn has(&self, layout: &Descriptor, digest: u64) -> bool {
+        let [fingerprint, offsets @ ..] = place::<F>(layout, digest);
         let table: &[F] = bytemuck::cast_slice(&self.bits.words);
-        let read = |slot: u32| table[slot as usize].into();
-        (fingerprint ^ read(a) ^ read(b) ^ read(c)) << (32 - 8 * size_of::<F>()) == 0
+        agree(fingerprint, offsets.map(|offset| table[offset as usize / size_of::<F>()]))
     }
 }
 
-/// A digest's fingerprint, and the slots in three neighbouring segments that must xor to it.
 #[inline(always)]
-fn place(layout: &Descriptor, digest: u64) -> [u32; 4] {
+fn agree<F: Fingerprint>(fingerprint: u64, [a, b, c]: [F; 3]) -> bool {
+    (fingerprint ^ a.into() ^ b.into() ^ c.into()) << (64 - 8 * size_of::<F>()) == 0
+}
+
+/// A digest's fingerprint, and the offsets of the slots in three neighbouring segments that must xor to it.
+#[inline(always)]
+fn place<F>(layout: &Descriptor, digest: u64) -> [u64; 4] {
     let hash = avalanche(digest.wrapping_add(layout.seed));
-    let first = scale_narrow(hash, layout.segment_count_length.into()) as u32;
-    let later = |segments: u32, bits: u64| {
-        first.wrapping_add(segments * layout.segment_length)
-            ^ bits as u32 & layout.segment_length_mask
+    let first = scale_narrow(hash, layout.segment_count_length.into());
+    let offset = |segments: u64, bits: u64| {
+        let slot = first + segments * u64::from(layout.segment_length);
+        (slot ^ bits & u64::from(layout.segment_length_mask)) * size_of::<F>() as u64
     };
-    [(hash ^ hash >> 32) as u32, first, later(1, hash >> 18), later(2, hash)]
+    [hash ^ hash >> 32, offset(0, 0), offset(1, hash >> 18), offset(2, hash)]
 }
 
 impl<F: Fingerprint> Query for Solved<F> {
@@ -183,7 +189,7 @@ impl<F: Fingerprint> Query for Solved<F> {
     }
 
     fn contains(&self, item: Item) -> Result<bool, Error> {
-        Ok(self.layout.as_ref().is_some_and(|layout| self.has(place(layout, item.digest.first))))
+        Ok(self.layout.as_ref().is_some_and(|layout| self.has(layout, item.digest.first)))
     }
 
     fn memory(&self) -> u64 {

@@ -6,16 +6,20 @@ use fearless_simd::Simd;
 
 use super::arithmetic::{Modulo, scale, scale_narrow};
 use super::bloom::{Layout, windows};
-use super::kernels::{SCRATCH, Scratch, chunk_len, keep_within, lookup_in_chunks};
+use super::kernels::{SCRATCH, Scratch, chunk_len, is_wide, keep_within, lookup_in_chunks};
+use super::single_block::{Lanes, PRESENT};
 use crate::bits::{BitArray, Window};
+use crate::raw::Grid;
 use crate::traits::{Batch, Item, Region};
-
-/// What a batch check writes for a key that tests present.
-pub(crate) const PRESENT: u8 = u8::MAX;
 
 /// A run of 32-bit words, in which the low half of a digest places a key's bits.
 pub(crate) trait Block: Copy + Send + Sync + 'static {
     fn words(&self) -> u32;
+
+    /// Its words as the lanes of a vector, if a key has one bit in each.
+    fn lanes(&self) -> Option<&Lanes> {
+        None
+    }
 
     /// Marks the block at the start of `words`, and says whether the key already tested present.
     fn mark(&self, level: SimdLevel, words: &mut [u32], low: u32) -> bool;
@@ -79,6 +83,15 @@ impl<B: Block> Blocks<B> {
         (block as usize * self.block.words() as usize, digest)
     }
 
+    /// Where a vector holds only one key's bits, the vector units are the bottleneck. The integer
+    /// units then find each block on the way, which saves the pass of [`Self::place_all`].
+    #[inline(always)]
+    fn one_by_one<S: Simd>(&self) -> Option<(Grid, Lanes)> {
+        let Pick::Scale { mask } = self.pick else { return None };
+        let grid = Grid { mask, count: self.count, stride: self.block.words() };
+        self.block.lanes().filter(|_| !is_wide::<S>()).map(|&lanes| (grid, lanes))
+    }
+
     /// [`Self::place`] for a chunk. Digests that have to change are written to `spare`.
     #[inline(always)]
     fn place_all<'a>(
@@ -119,6 +132,9 @@ impl<B: Block> Blocks<B> {
     ) {
         let Scratch { values, strides, positions: starts, .. } = scratch;
         let words: &mut [u32] = bytemuck::cast_slice_mut(window.words);
+        if let Some((grid, lanes)) = self.one_by_one::<S>().filter(|_| window.is_whole) {
+            return lanes.set_all(simd, grid, words, chunk);
+        }
         let mut digests = self.place_all(chunk, &mut starts.0, &mut strides.0);
         if !window.is_whole {
             values.0[..digests.len()].copy_from_slice(digests);
@@ -139,9 +155,13 @@ impl<B: Block> Blocks<B> {
         answers: Option<&mut [bool]>,
     ) -> usize {
         let Scratch { values, strides, positions: starts, .. } = scratch;
-        let digests = self.place_all(chunk, &mut starts.0, &mut strides.0);
-        let found = &mut bytemuck::cast_slice_mut(&mut values.0)[..digests.len()];
-        self.block.check_all(simd, words, &starts.0[..digests.len()], digests, found);
+        let found = &mut bytemuck::cast_slice_mut(&mut values.0)[..chunk.len()];
+        if let Some((grid, lanes)) = self.one_by_one::<S>() {
+            lanes.test_all(simd, grid, words, chunk, found);
+        } else {
+            let digests = self.place_all(chunk, &mut starts.0, &mut strides.0);
+            self.block.check_all(simd, words, &starts.0[..digests.len()], digests, found);
+        }
         if let Some(answers) = answers {
             for (answer, &found) in answers.iter_mut().zip(&*found) {
                 *answer = found == PRESENT;

@@ -1,8 +1,9 @@
 //! The table of a cuckoo filter: buckets of packed fingerprints, of which 0 means an empty slot.
 
+use super::staged::RUN;
 use crate::bits::BitArray;
 use crate::error::Error;
-use crate::raw::prefetch;
+use crate::raw::{prefetch, read_each};
 
 /// A fingerprint, and the two buckets that it may be in.
 #[derive(Clone, Copy, Default)]
@@ -65,6 +66,42 @@ impl Buckets {
             group += self.group_bits;
             if group == self.bucket_bits {
                 return found != 0;
+            }
+        }
+    }
+
+    /// [`Self::has`] for the first `len` of a run of keys.
+    #[inline(always)]
+    pub(crate) fn has_all(
+        &self,
+        [fingerprints, buckets @ ..]: &[[u64; RUN]; 3],
+        len: usize,
+        found: &mut [bool; RUN],
+    ) {
+        let (len, bytes) = (len.min(RUN), bytemuck::cast_slice(&self.bits.words));
+        let (mut offsets, mut loaded) = ([[0; RUN]; 2], [[0; RUN]; 2]);
+        found.fill(false);
+        for group in (0..self.bucket_bits).step_by(self.group_bits as usize) {
+            let bit = |side: usize, at: usize| {
+                buckets[side][at] * u64::from(self.bucket_bits as u32) + group
+            };
+            for at in 0..len {
+                [offsets[0][at], offsets[1][at]] = [bit(0, at) / 8, bit(1, at) / 8];
+            }
+            read_each(
+                bytes,
+                [&offsets[0], &offsets[1]],
+                len,
+                #[inline(always)]
+                |at, [a, b]: [u64; 2]| {
+                    [loaded[0][at], loaded[1][at]] = [a.to_le(), b.to_le()];
+                },
+            );
+            for at in 0..len {
+                let slots = |side: usize| loaded[side][at] >> (bit(side, at) % 8);
+                let fingerprint = fingerprints[at];
+                found[at] |=
+                    self.among(slots(0), fingerprint) | self.among(slots(1), fingerprint) != 0;
             }
         }
     }
@@ -146,7 +183,12 @@ impl Buckets {
     /// Marks the top bit of the group's first slot that holds the value. Marks above it mean nothing.
     #[inline(always)]
     fn matches(&self, group: u64, value: u64) -> u64 {
-        let differences = self.load(group) ^ value.wrapping_mul(self.lows);
+        self.among(self.load(group), value)
+    }
+
+    #[inline(always)]
+    fn among(&self, slots: u64, value: u64) -> u64 {
+        let differences = slots ^ value.wrapping_mul(self.lows);
         differences.wrapping_sub(self.lows) & !differences & self.highs
     }
 

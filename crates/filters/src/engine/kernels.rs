@@ -6,7 +6,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use crate::hash::Digests;
-use crate::raw::{CACHED_BYTES, PREFETCH_AHEAD, outgrows_cache, prefetch};
+use crate::raw::{CACHED_BYTES, PREFETCH_AHEAD, outgrows_cache, prefetch, prefetch_at};
 
 /// Digests handled in one pass over a cached filter: the pass's own arrays stay in the first-level cache.
 pub(crate) const CHUNK: usize = 1024;
@@ -17,6 +17,12 @@ pub(crate) const LONG_CHUNK: usize = 8192;
 /// The length of a pass over a filter of this size.
 pub(crate) fn chunk_len(bytes: usize) -> usize {
     if bytes > CACHED_BYTES { LONG_CHUNK } else { CHUNK }
+}
+
+/// Whether vectors have 512 bits. Narrower ones do less than the integer units at some steps.
+#[inline(always)]
+pub(super) fn is_wide<S: Simd>() -> bool {
+    S::u64s::LEN == STEP
 }
 
 /// Runs `lookup` on each chunk with its share of the answers, and adds up the counts.
@@ -54,6 +60,8 @@ pub(super) struct Scratch {
     pub strides: Lane,
     pub indices: Lane,
     pub positions: Lane,
+    /// Where the next chunk's digests are likely to be. Only ever prefetched.
+    pub upcoming: *const u64,
 }
 
 thread_local! {
@@ -63,6 +71,7 @@ thread_local! {
         strides: Lane([0; _]),
         indices: Lane([0; _]),
         positions: Lane([0; _]),
+        upcoming: std::ptr::null(),
     }));
 }
 
@@ -111,6 +120,7 @@ fn pipeline<W: AsRef<[u64]>>(
     for at in (0..(last_step + lag) / STEP + 1).map(|step| step * STEP) {
         if at < last_step {
             make(scratch, at..at + STEP);
+            prefetch_at(scratch.upcoming.wrapping_add(at));
             if is_far {
                 for &position in &scratch.positions.0[at..at + STEP] {
                     prefetch(words.as_ref(), (position / 64) as usize);
@@ -168,6 +178,17 @@ pub(super) fn keep_set<S: Simd, const N: usize>(
             // Members pass every round, and nothing has to move until a key fails.
             if kept == at && cell_mask == 1 && all_set(words, &scratch.positions.0[at..at + STEP]) {
                 kept += STEP;
+                return;
+            }
+            if !is_wide::<S>() {
+                for at in at..at + STEP {
+                    let position = scratch.positions.0[at];
+                    let cell = words[(position / 64) as usize] >> (position % 64) & cell_mask;
+                    for lane in lanes(scratch) {
+                        lane.0[kept % LONG_CHUNK] = lane.0[at];
+                    }
+                    kept += usize::from(cell != 0);
+                }
                 return;
             }
             for at in (0..STEP / S::u64s::LEN).map(|vector| at + vector * S::u64s::LEN) {

@@ -20,14 +20,15 @@ pub(crate) use arithmetic::{
     Index, MULTIPLIERS, Modulo, SALTS, Scale, Scaled, primes_from, rotated_step, scale,
     scale_narrow,
 };
-pub(crate) use blocks::{Block, Blocks, PRESENT, Pick};
+pub(crate) use blocks::{Block, Blocks, Pick};
 pub(crate) use bloom::{Bloom, Layout};
 pub(crate) use buckets::{Buckets, Place};
-pub(crate) use gather::gather;
+pub(crate) use gather::{drop_repeats, gather};
 pub(crate) use kernels::{LONG_CHUNK, chunk_len};
 pub(crate) use nest::{Nest, Nested, Nesting};
 pub(crate) use ribbon::{Band, Equation, Equations, Ribbon};
 pub(crate) use rounds::{Cursor, Rounds, Scheme};
 pub(crate) use scatter::{KeyRounds, KeyScheme};
+pub(crate) use single_block::PRESENT;
 pub(crate) use split_block::SplitBlock;
 pub(crate) use staged::{RUN, lookup_in_runs, staged, staged_lookup};

@@ -251,6 +251,7 @@ impl<P: Scheme> Rounds<P> {
     /// A pass of its own: within the first round, it made lookups a fifth slower.
     fn start(&self, scratch: &mut Scratch, chunk: Digests) {
         let scheme = self.scheme;
+        scratch.upcoming = chunk.first.as_ptr_range().end;
         dispatch!(self.simd, _simd => {
             if self.m >> 32 == 0 { start_all(scheme, scratch, chunk, scale_narrow) } else { start_all(scheme, scratch, chunk, scale) }
         });

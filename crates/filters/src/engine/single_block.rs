@@ -3,15 +3,19 @@
 //! The general dispatch passes its arguments through memory, which doubles the cost of a call this
 //! small. These pass them in registers, and use AVX2 on every processor that has it.
 
+use bloomlab_simd::{SimdLevel, dispatch};
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
 use super::arithmetic::SALTS;
-use bloomlab_simd::{SimdLevel, dispatch};
+use crate::raw::Grid;
+
+/// What a batch check writes for a key that tests present.
+pub(crate) const PRESENT: u8 = u8::MAX;
 
 /// Which words of the widest block a filter's blocks have.
 #[derive(Clone, Copy)]
-pub(super) struct Lanes {
+pub(crate) struct Lanes {
     /// 1 for each word of a block and 0 after them, so that a wider vector leaves the rest alone.
     pub bits: [u32; 16],
 }
@@ -45,6 +49,34 @@ impl Lanes {
             (self.mask(simd, low, 8) | u32x8::from_slice(simd, second)).store_slice(second);
         }
         present
+    }
+
+    #[inline(always)]
+    pub(super) fn set_all<S: Simd>(self, simd: S, grid: Grid, words: &mut [u32], digests: &[u64]) {
+        grid.write(
+            words,
+            digests,
+            #[inline(always)]
+            |block, low| _ = self.set(simd, block, low),
+        );
+    }
+
+    #[inline(always)]
+    pub(super) fn test_all<S: Simd>(
+        self,
+        simd: S,
+        grid: Grid,
+        words: &[u32],
+        digests: &[u64],
+        found: &mut [u8],
+    ) {
+        grid.read(
+            words,
+            digests,
+            found,
+            #[inline(always)]
+            |block, low| PRESENT * u8::from(self.test(simd, block, low)),
+        );
     }
 }
 

@@ -6,8 +6,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u32x8, u32x16};
 
 use super::arithmetic::SALTS;
-use super::blocks::{Block, PRESENT};
-use super::single_block::{self as single, Lanes};
+use super::blocks::Block;
+use super::single_block::{self as single, Lanes, PRESENT};
 use crate::raw::{merge_blocks, read_blocks};
 
 const PADDED: &str = "the array is padded";
@@ -58,6 +58,11 @@ impl Block for SplitBlock {
     #[inline(always)]
     fn words(&self) -> u32 {
         self.k
+    }
+
+    #[inline(always)]
+    fn lanes(&self) -> Option<&Lanes> {
+        Some(&self.lanes)
     }
 
     #[inline(always)]
@@ -146,10 +151,5 @@ impl Block for SplitBlock {
 
 #[inline(always)]
 fn complete_words<S: Simd>(missing: u32x16<S>) -> [u8; 2] {
-    if S::u32s::LEN == 16 {
-        return (missing.simd_eq(0).to_bitmask() as u16).to_le_bytes();
-    }
-    // Where the pair is two registers, packing them into one mask costs more than the test.
-    let (a, b) = missing.split();
-    [a.simd_eq(0).to_bitmask() as u8, b.simd_eq(0).to_bitmask() as u8]
+    (missing.simd_eq(0).to_bitmask() as u16).to_le_bytes()
 }

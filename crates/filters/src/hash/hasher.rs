@@ -5,6 +5,7 @@ use bloomlab_simd::{SimdLevel, dispatch};
 
 use super::algorithm::{Algorithm, Digest};
 use super::general::Xxh3;
+use super::integer::Mix64;
 
 /// Gives the seed of the second run of a hash that is run twice.
 const OTHER_SEED: u64 = 0x9e3779b97f4a7c15;
@@ -105,14 +106,28 @@ pub struct Hasher {
     hash: Hash,
     seed: u64,
     pub(crate) simd: SimdLevel,
-    is_default: bool,
+    inlined: Option<Inlined>,
+}
+
+/// The hashes whose code for one integer is compiled into the caller: the default, and the fastest
+/// sound one. An indirect call costs as much as either.
+#[derive(Clone, Copy, Debug)]
+enum Inlined {
+    Xxh3,
+    Mix64,
 }
 
 impl Hasher {
     /// A hasher that runs batches on `simd`. An unseeded hash ignores the seed.
     pub fn new(hash: Hash, seed: u64, simd: SimdLevel) -> Self {
         let seed = if hash.seeded { seed } else { 0 };
-        Self { hash, seed, simd, is_default: hash.name == Xxh3::NAME }
+        let inlined = match hash.name {
+            _ if hash.runs_twice => None,
+            Xxh3::NAME => Some(Inlined::Xxh3),
+            Mix64::NAME => Some(Inlined::Mix64),
+            _ => None,
+        };
+        Self { hash, seed, simd, inlined }
     }
 
     /// Its function.
@@ -128,15 +143,15 @@ impl Hasher {
     /// The digest of one key.
     #[inline(always)]
     pub fn digest(&self, key: Key) -> Digest {
-        // An indirect call costs as much as hashing an integer, so the default hash is inlined.
-        match key {
-            Key::Unsigned(key) if self.is_default => Xxh3::int(self.seed, key),
-            Key::Signed(key) if self.is_default => Xxh3::int(self.seed, key as u64),
-            _ if self.hash.runs_twice => Digest {
-                first: self.run(self.seed, key).first,
-                second: self.run(self.seed ^ OTHER_SEED, key).first,
-            },
-            _ => self.run(self.seed, key),
+        let int = match key {
+            Key::Bytes(key) => return self.run(|seed| (self.hash.bytes)(seed, key)),
+            Key::Unsigned(key) => key,
+            Key::Signed(key) => key as u64,
+        };
+        match self.inlined {
+            Some(Inlined::Mix64) => Mix64::int(self.seed, int),
+            Some(Inlined::Xxh3) => Xxh3::int(self.seed, int),
+            None => self.run_on_int(int),
         }
     }
 
@@ -148,13 +163,19 @@ impl Hasher {
         }
     }
 
+    /// Kept out of the caller's loop, whose registers it would take.
+    #[cold]
+    fn run_on_int(&self, key: u64) -> Digest {
+        self.run(|seed| (self.hash.int)(seed, key))
+    }
+
     #[inline(always)]
-    fn run(&self, seed: u64, key: Key) -> Digest {
-        match key {
-            Key::Bytes(key) => (self.hash.bytes)(seed, key),
-            Key::Unsigned(key) => (self.hash.int)(seed, key),
-            Key::Signed(key) => (self.hash.int)(seed, key as u64),
+    fn run(&self, with_seed: impl Fn(u64) -> Digest) -> Digest {
+        let digest = with_seed(self.seed);
+        if !self.hash.runs_twice {
+            return digest;
         }
+        Digest { first: digest.first, second: with_seed(self.seed ^ OTHER_SEED).first }
     }
 }
 
