@@ -6,8 +6,8 @@ use crate::error::Error;
 use crate::raw::Words;
 use bloomlab_simd::{SimdLevel, dispatch};
 
-/// Spare words after the array, so that a whole vector can be loaded from its last block.
-const PADDING: usize = 8;
+/// Spare words after the array, so that two whole vectors can be loaded from its last block.
+const PADDING: usize = 16;
 
 /// An array of bits. Bit j is bit `j % 8` of byte `j / 8`.
 pub struct BitArray {

@@ -3,6 +3,7 @@
 //! [`Buckets`], and ribbon filters say only what a key's [`Equation`] is.
 
 mod arithmetic;
+mod band;
 mod blocks;
 mod bloom;
 mod buckets;
@@ -20,13 +21,14 @@ pub(crate) use arithmetic::{
     Index, MULTIPLIERS, Modulo, SALTS, Scale, Scaled, primes_from, rotated_step, scale,
     scale_narrow,
 };
+pub(crate) use band::Band;
 pub(crate) use blocks::{Block, Blocks, Pick};
 pub(crate) use bloom::{Bloom, Layout};
 pub(crate) use buckets::{Buckets, Place};
 pub(crate) use gather::{drop_repeats, gather};
 pub(crate) use kernels::{LONG_CHUNK, chunk_len};
 pub(crate) use nest::{Nest, Nested, Nesting};
-pub(crate) use ribbon::{Band, Equation, Equations, Ribbon};
+pub(crate) use ribbon::{Equation, Equations, Ribbon};
 pub(crate) use rounds::{Cursor, Rounds, Scheme};
 pub(crate) use scatter::{KeyRounds, KeyScheme};
 pub(crate) use single_block::PRESENT;

@@ -99,6 +99,31 @@ impl<P: Scheme> Rounds<P> {
         (0..self.k).map(move |round| scheme.position(cursor, round, scale))
     }
 
+    /// Sets one key's positions, and says whether all were set before.
+    #[inline(always)]
+    pub(super) fn set_all(&self, bits: &mut BitArray, digest: Digest) -> bool {
+        // A loop with a known end is unrolled, and a round's constants are then known too.
+        const UNROLLED: u32 = 8;
+        let (scheme, words, mut missing) = (self.scheme, &mut *bits.words, 0);
+        let cursor = scheme.start(digest, scale);
+        let mut set = |round| {
+            let position = scheme.position(cursor, round, scale);
+            let (word, bit) = (&mut words[(position / 64) as usize], 1 << (position % 64));
+            missing |= bit & !*word;
+            *word |= bit;
+        };
+        for round in 0..UNROLLED {
+            if round >= self.k {
+                return missing == 0;
+            }
+            set(round);
+        }
+        for round in UNROLLED..self.k {
+            set(round);
+        }
+        missing == 0
+    }
+
     /// Whether all of one key's positions are set.
     ///
     /// Three probes are read before the first branch: an absent key then nearly always takes the

@@ -18,7 +18,7 @@ use crate::traits::{Batch, Item, Region};
 impl<P: Scheme + 'static> Layout for Rounds<P> {
     #[inline(always)]
     fn mark(&self, bits: &mut BitArray, item: Item) -> bool {
-        set_all(bits, self.of(item.digest))
+        self.set_all(bits, item.digest)
     }
 
     #[inline(always)]
@@ -106,7 +106,7 @@ const FIRST: Digest = Digest::of_64(0);
 
 impl<R: KeyScheme> Layout for KeyRounds<R> {
     fn mark(&self, bits: &mut BitArray, item: Item) -> bool {
-        item.as_batch(|one| set_all(bits, self.over(one.keys).of(FIRST)))
+        item.as_batch(|one| self.over(one.keys).set_all(bits, FIRST))
     }
 
     fn check(&self, bits: &BitArray, item: Item) -> bool {
@@ -134,17 +134,4 @@ impl<R: KeyScheme> Layout for KeyRounds<R> {
 
 fn indices(chunk: Keys) -> Digests<'static> {
     Digests { first: &INDICES[..chunk.len()], second: &[] }
-}
-
-/// Sets the bits, and says whether all were set before.
-#[inline(always)]
-fn set_all(bits: &mut BitArray, positions: impl Iterator<Item = u64>) -> bool {
-    let words = &mut *bits.words;
-    let mut missing = 0;
-    for position in positions {
-        let (word, bit) = (&mut words[(position / 64) as usize], 1 << (position % 64));
-        missing |= bit & !*word;
-        *word |= bit;
-    }
-    missing == 0
 }

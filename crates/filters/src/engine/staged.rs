@@ -1,7 +1,7 @@
 //! The batch loops of filters that visit one or two places for each key.
 
 /// The keys between a prefetch and the visit that it serves.
-const AHEAD: usize = 32;
+pub(super) const AHEAD: usize = 32;
 
 /// The keys that a lookup places in one vector loop.
 pub(crate) const RUN: usize = 256;

@@ -9,7 +9,7 @@ use bloomlab_keys::ByteKeys;
 const RUN: usize = 1024;
 
 /// Keys of this length or more are not sorted: their loops outlast a misprediction.
-const LONG: usize = 127;
+pub(crate) const LONG: usize = 127;
 
 /// The keys that [`in_lanes`] takes together.
 pub(crate) const LANES: usize = 8;
@@ -64,7 +64,7 @@ pub(crate) fn by_length(keys: ByteKeys, mut visit: impl FnMut(usize, &[u8])) {
 pub(crate) fn in_lanes(
     keys: ByteKeys,
     digests: &mut [u64],
-    many: impl Fn([&[u8]; LANES]) -> [u64; LANES],
+    mut many: impl FnMut([&[u8]; LANES]) -> [u64; LANES],
     one: impl Fn([&[u8]; 1]) -> [u64; 1],
 ) {
     for_each_length(

@@ -68,41 +68,64 @@ pub(crate) fn tail_block(bytes: &[u8]) -> u128 {
     u128::from(little_endian(high)) << 64 | u128::from(little_endian(low))
 }
 
-/// MurmurHash3 x86 32 of keys that have one length, side by side. Spark's variant gives each trailing
-/// byte a whole round, as a signed word.
+/// MurmurHash3 x86 32 of keys that have one length, side by side.
 #[inline(always)]
 pub(crate) fn narrow<const N: usize, const SPARK: bool>(
     mut hashes: [u32; N],
     keys: [&[u8]; N],
 ) -> [u32; N] {
+    let last = narrow_words::<N, SPARK>(keys, #[inline(always)] |words| narrow_round(&mut hashes, words));
+    narrow_finish(hashes, last)
+}
+
+/// Passes on the scrambled words of each round, and returns what the finish takes: they depend on
+/// the keys alone. Spark's variant gives each trailing byte a whole round, as a signed word.
+#[inline(always)]
+pub(crate) fn narrow_words<const N: usize, const SPARK: bool>(
+    keys: [&[u8]; N],
+    mut round: impl FnMut([u32; N]),
+) -> [u32; N] {
     let scramble =
         |word: u32| word.wrapping_mul(0xcc9e2d51).rotate_left(15).wrapping_mul(0x1b873593);
-    let round = |hash: u32, word: u32| {
-        (hash ^ scramble(word)).rotate_left(13).wrapping_mul(5).wrapping_add(0xe6546b64)
-    };
     let len = keys[0].len();
-    let (mut words, mut tails) = ([&[][..]; N], [0; N]);
+    let (mut words, mut tails, mut lanes) = ([&[][..]; N], [0; N], [0; N]);
     for lane in 0..N {
         let (whole, tail) = keys[lane][..len].as_chunks();
         (words[lane], tails[lane]) = (&whole[..len / 4], little_endian(tail) as u32);
     }
     #[expect(clippy::needless_range_loop, reason = "it indexes each lane's words")]
     for at in 0..len / 4 {
-        let mut loaded = [0; N];
         for lane in 0..N {
-            loaded[lane] = u32::from_le_bytes(words[lane][at]);
+            lanes[lane] = u32::from_le_bytes(words[lane][at]);
         }
-        for lane in 0..N {
-            hashes[lane] = round(hashes[lane], loaded[lane]);
+        for lane in &mut lanes {
+            *lane = scramble(*lane);
         }
+        round(lanes);
     }
     for byte in 0..if SPARK { len % 4 } else { 0 } {
         for lane in 0..N {
-            hashes[lane] = round(hashes[lane], (tails[lane] >> (8 * byte)) as i8 as u32);
+            lanes[lane] = scramble((tails[lane] >> (8 * byte)) as i8 as u32);
         }
+        round(lanes);
     }
     for lane in 0..N {
-        let hash = hashes[lane] ^ if SPARK { 0 } else { scramble(tails[lane]) } ^ len as u32;
+        lanes[lane] = if SPARK { 0 } else { scramble(tails[lane]) } ^ len as u32;
+    }
+    lanes
+}
+
+#[inline(always)]
+pub(crate) fn narrow_round<const N: usize>(hashes: &mut [u32; N], words: [u32; N]) {
+    for lane in 0..N {
+        hashes[lane] = (hashes[lane] ^ words[lane]).rotate_left(13).wrapping_mul(5).wrapping_add(0xe6546b64);
+    }
+}
+
+#[inline(always)]
+pub(crate) fn narrow_finish<const N: usize>(mut hashes: [u32; N], last: [u32; N]) -> [u32; N] {
+    for lane in 0..N {
+        let hash = hashes[lane] ^ last[lane];
         let hash = (hash ^ hash >> 16).wrapping_mul(0x85ebca6b);
         let hash = (hash ^ hash >> 13).wrapping_mul(0xc2b2ae35);
         hashes[lane] = hash ^ hash >> 16;
