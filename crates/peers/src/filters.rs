@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use bloomlab_keys::{KeyBuf, KeySet, Source};
 
 use crate::page::{Page, number};
+use crate::worker::avx2;
 use crate::{Programs, median};
 
 const SIZES: [u64; 5] = [10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
@@ -86,23 +87,33 @@ impl Drop for Worker {
 pub fn compare(programs: &Programs, page: &mut Page) -> Result<()> {
     page.paragraph(
         "Nanoseconds for each key, and how many times as fast bloomlab is. The Rust crates are \
-         fastbloom and sbbf-rs.",
+         fastbloom and sbbf-rs. \"AVX2\" is bloomlab's batch held to that level, whatever Boost uses.",
     );
-    let times = ["Layout", "Operation", "n", "Batch", "Single", "Rust crate", "Boost.Bloom"];
+    let times =
+        ["Layout", "Operation", "n", "Batch", "AVX2", "Single", "Rust crate", "Boost.Bloom"];
     page.headings(
         2,
-        &[&times[..], &["Batch vs Rust", "Batch vs Boost", "Single vs Rust"]].concat(),
+        &[&times[..], &["Batch vs Rust", "Batch vs Boost", "AVX2 vs Boost", "Single vs Rust"]]
+            .concat(),
     );
-    let calls = [(0, "batch"), (0, "single"), (1, "single"), (2, "batch"), (2, "single")];
+    let calls = [
+        (OURS, "batch"),
+        (AVX2, "batch"),
+        (OURS, "single"),
+        (RUST, "single"),
+        (BOOST, "batch"),
+        (BOOST, "single"),
+    ];
     let mut ratios = Vec::new();
     for (layout, bits_per_key) in LAYOUTS {
         for n in SIZES {
             let mut contest = Contest::new(programs, layout, n, bits_per_key)?;
             for operation in ["insert", "miss"] {
-                let [batch, single, rust, boost, boost_single] = contest.time(operation, calls)?;
+                let [batch, avx2, single, rust, boost, boost_single] =
+                    contest.time(operation, calls)?;
                 let boost = boost.min(boost_single);
-                let row = [rust / batch, boost / batch, rust / single];
-                let cells = [batch, single, rust, boost].into_iter().chain(row).map(number);
+                let row = [rust / batch, boost / batch, boost / avx2, rust / single];
+                let cells = [batch, avx2, single, rust, boost].into_iter().chain(row).map(number);
                 page.row(
                     [layout.into(), operation.into(), format!("{n:e}")].into_iter().chain(cells),
                 );
@@ -113,7 +124,8 @@ pub fn compare(programs: &Programs, page: &mut Page) -> Result<()> {
     let column = |at: usize| ratios.iter().map(move |row| row[at]);
     let mean = |at| (column(at).map(f64::ln).sum::<f64>() / ratios.len() as f64).exp();
     let least = |at| column(at).fold(f64::INFINITY, f64::min);
-    for (name, values) in [("Geometric mean", [0, 1, 2].map(mean)), ("Least", [0, 1, 2].map(least))]
+    for (name, values) in
+        [("Geometric mean", [0, 1, 2, 3].map(mean)), ("Least", [0, 1, 2, 3].map(least))]
     {
         let blanks = times[1..].iter().map(|_| String::new());
         page.row([name.into()].into_iter().chain(blanks).chain(values.map(number)));
@@ -130,7 +142,7 @@ pub fn compare_families(programs: &Programs, page: &mut Page) -> Result<()> {
         for n in [1 << 17, 1 << 20, 1 << 24].map(|slots| slots * 95 / 100) {
             let mut contest = Contest::new(&programs, family, n, 0.0)?;
             for operation in ["insert", "miss"] {
-                let [ours, theirs] = contest.time(operation, [(0, "batch"), (1, "batch")])?;
+                let [ours, theirs] = contest.time(operation, [(OURS, "batch"), (RUST, "batch")])?;
                 let case = [family.into(), name.into(), operation.into(), format!("{n:.1e}")];
                 page.row(case.into_iter().chain([ours, theirs, theirs / ours].map(number)));
             }
@@ -139,9 +151,14 @@ pub fn compare_families(programs: &Programs, page: &mut Page) -> Result<()> {
     Ok(())
 }
 
-/// A worker for each library, with the same keys: ours, the Rust crate, and Boost if it is there.
+const OURS: usize = 0;
+const AVX2: usize = 1;
+const RUST: usize = 2;
+const BOOST: usize = 3;
+
+/// A worker for each library that can run here, with the same keys.
 struct Contest {
-    workers: Vec<Worker>,
+    workers: Vec<Option<Worker>>,
     n: u64,
     pool: u64,
 }
@@ -160,17 +177,14 @@ impl Contest {
         let own = std::env::current_exe()?;
         let libraries = [
             (own.to_str(), "bloomlab"),
+            (own.to_str().filter(|_| avx2().is_some()), "bloomlab-avx2"),
             (Some(programs.native), "rust"),
             (programs.boost, "boost"),
         ];
         let start = |(program, library): (Option<&str>, _)| {
-            program.map(|program| Worker::start(program, library, layout, sizes, keys))
+            program.map(|program| Worker::start(program, library, layout, sizes, keys)).transpose()
         };
-        Ok(Self {
-            workers: libraries.into_iter().filter_map(start).collect::<Result<_>>()?,
-            n,
-            pool,
-        })
+        Ok(Self { workers: libraries.into_iter().map(start).collect::<Result<_>>()?, n, pool })
     }
 
     /// The median time of each worker's call.
@@ -183,7 +197,7 @@ impl Contest {
         let mut samples = calls.map(|_| Vec::new());
         for _ in 0..if self.n > 10_000_000 { 3 } else { 7 } {
             for (&(worker, mode), samples) in calls.iter().zip(&mut samples) {
-                let worker = self.workers.get_mut(worker);
+                let worker = self.workers[worker].as_mut();
                 samples.push(worker.map_or(Ok(f64::NAN), |it| it.sample(operation, mode, keys))?);
             }
         }

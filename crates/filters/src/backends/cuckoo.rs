@@ -5,7 +5,7 @@ use bloomlab_theory::{BUCKET_SLOTS, Family, Table};
 
 use super::prelude::*;
 use crate::designs::{Fingerprints, bits_of};
-use crate::engine::{Buckets, Place, RUN, lookup_in_runs, scale, scale_narrow, staged};
+use crate::engine::{Buckets, Place, RUN, RunLanes, lookup_in_runs, scale, scale_narrow, staged};
 use crate::hash::mix64;
 
 /// The evictions that one insert may make.
@@ -132,13 +132,19 @@ impl Cuckoo {
     }
 
     #[inline(always)]
-    fn lookup_run(&self, digests: &[u64], found: &mut [bool; RUN], scale: impl Scale) {
-        let (len, mut lanes) = (digests.len().min(RUN), [[0; RUN]; 3]);
+    fn lookup_run(
+        &self,
+        digests: &[u64],
+        lanes: &mut RunLanes<7>,
+        found: &mut [bool; RUN],
+        scale: impl Scale,
+    ) {
+        let len = digests.len().min(RUN);
         for at in 0..len {
             let Place { fingerprint, buckets } = self.place_by(digests[at], scale);
             [lanes[0][at], lanes[1][at], lanes[2][at]] = [fingerprint, buckets[0], buckets[1]];
         }
-        self.buckets.has_all(&lanes, len, found);
+        self.buckets.has_all(lanes, len, found);
     }
 }
 
@@ -171,10 +177,10 @@ impl Builder for Cuckoo {
 impl Query for Cuckoo {
     fn lookup(&self, batch: Batch, answers: Option<&mut [bool]>) -> Result<u64, Error> {
         let is_narrow = self.simd.is_vector() && (self.buckets.count | self.values) >> 32 == 0;
-        Ok(lookup_in_runs(batch.digests.first, answers, |run, found| {
+        Ok(lookup_in_runs(batch.digests.first, answers, |run, lanes, found| {
             dispatch!(self.simd, _simd => match is_narrow {
-                true => self.lookup_run(run, found, scale_narrow),
-                false => self.lookup_run(run, found, scale),
+                true => self.lookup_run(run, lanes, found, scale_narrow),
+                false => self.lookup_run(run, lanes, found, scale),
             });
         }))
     }

@@ -9,7 +9,7 @@ use libm::{exp2, floor, log, round};
 use xorf::Descriptor;
 
 use super::prelude::*;
-use crate::engine::{RUN, drop_repeats, lookup_in_runs, scale_narrow};
+use crate::engine::{RUN, RunLanes, drop_repeats, lookup_in_runs, scale_narrow};
 use crate::hash::murmur::avalanche;
 use crate::raw::read_each;
 
@@ -137,13 +137,19 @@ impl<F: Fingerprint> Solved<F> {
     }
 
     #[inline(always)]
-    fn lookup_run(&self, layout: &Descriptor, digests: &[u64], found: &mut [bool; RUN]) {
-        let (len, mut lanes) = (digests.len().min(RUN), [[0; RUN]; 4]);
+    fn lookup_run(
+        &self,
+        layout: &Descriptor,
+        digests: &[u64],
+        lanes: &mut RunLanes<4>,
+        found: &mut [bool; RUN],
+    ) {
+        let len = digests.len().min(RUN);
         for at in 0..len {
             [lanes[0][at], lanes[1][at], lanes[2][at], lanes[3][at]] =
                 place::<F>(layout, digests[at]);
         }
-        let [fingerprints, a, b, c] = &lanes;
+        let [fingerprints, a, b, c] = &*lanes;
         read_each(
             self.bits.as_bytes(),
             [a, b, c],
@@ -181,9 +187,9 @@ fn place<F>(layout: &Descriptor, digest: u64) -> [u64; 4] {
 
 impl<F: Fingerprint> Query for Solved<F> {
     fn lookup(&self, batch: Batch, answers: Option<&mut [bool]>) -> Result<u64, Error> {
-        Ok(lookup_in_runs(batch.digests.first, answers, |run, found| {
+        Ok(lookup_in_runs(batch.digests.first, answers, |run, lanes, found| {
             if let Some(layout) = &self.layout {
-                dispatch!(self.simd, _simd => self.lookup_run(layout, run, found));
+                dispatch!(self.simd, _simd => self.lookup_run(layout, run, lanes, found));
             }
         }))
     }

@@ -101,7 +101,8 @@ impl Band<'_> {
                     let (row, result) = (self.rows[slot], self.results[slot]);
                     // Bit 0 of the row is the slot's own, which is being solved for.
                     let selected = low & (row >> 1) as u64 ^ high & (row >> 65) as u64;
-                    let value = selected.count_ones() ^ u64x8::splat(simd, result.into()) >> columns;
+                    let value =
+                        selected.count_ones() ^ u64x8::splat(simd, result.into()) >> columns;
                     (low, high) = (low << 1 | value & 1, high << 1 | low >> 63);
                 }
                 later[group] = [low, high];

@@ -79,8 +79,9 @@ impl<B: Block> Blocks<B> {
         let (block, digest) = match self.pick {
             Pick::Scale { mask } => (scale(digest & mask, self.count), digest),
             Pick::Modulo(modulo) => {
- std::hint::cold_path();
- (modulo.reduce(digest), digest >> 32) }
+                std::hint::cold_path();
+                (modulo.reduce(digest), digest >> 32)
+            }
         };
         (block as usize * self.block.words() as usize, digest)
     }

@@ -1,6 +1,6 @@
 //! The table of a cuckoo filter: buckets of packed fingerprints, of which 0 means an empty slot.
 
-use super::staged::RUN;
+use super::staged::{RUN, RunLanes};
 use crate::bits::BitArray;
 use crate::error::Error;
 use crate::raw::{prefetch, read_each};
@@ -70,16 +70,16 @@ impl Buckets {
         }
     }
 
-    /// [`Self::has`] for the first `len` of a run of keys.
+    /// [`Self::has`] for the first `len` of a run of keys. The first three lanes have their places.
     #[inline(always)]
     pub(crate) fn has_all(
         &self,
-        [fingerprints, buckets @ ..]: &[[u64; RUN]; 3],
+        [fingerprints, first, second, offsets @ .., slots_0, slots_1]: &mut RunLanes<7>,
         len: usize,
         found: &mut [bool; RUN],
     ) {
         let (len, bytes) = (len.min(RUN), bytemuck::cast_slice(&self.bits.words));
-        let (mut offsets, mut loaded) = ([[0; RUN]; 2], [[0; RUN]; 2]);
+        let (buckets, loaded) = ([&*first, second], [slots_0, slots_1]);
         found.fill(false);
         for group in (0..self.bucket_bits).step_by(self.group_bits as usize) {
             let bit = |side: usize, at: usize| {

@@ -91,10 +91,9 @@ impl<E: Equations> Ribbon<E> {
         let ((own, columns), shift) = (self.block(start / WIDTH), start % WIDTH);
         // A row that starts with its block does not reach the next, and there may be none.
         let next = if shift == 0 { own } else { own + columns };
-        let words: &[u128] = bytemuck::cast_slice(&self.bits.words);
-        if outgrows_cache(words) {
+        if outgrows_cache(&self.bits.words) {
             for word in [own, own + 4, next, next + 4, next + GROUP - 1] {
-                prefetch(words, word);
+                prefetch(&self.bits.words, 2 * word);
             }
         }
         let rows = [row << shift, row >> 1 >> (WIDTH - 1 - shift)];
@@ -154,7 +153,7 @@ struct Probe {
 
 impl<E: Equations> Query for Ribbon<E> {
     fn lookup(&self, batch: Batch, answers: Option<&mut [bool]>) -> Result<u64, Error> {
-        Ok(lookup_in_runs(batch.digests.first, answers, |run, found| {
+        Ok(lookup_in_runs(batch.digests.first, answers, |run, [], found| {
             if self.slots > 0 {
                 dispatch!(self.simd, simd => self.lookup_run(simd, run, found));
             }

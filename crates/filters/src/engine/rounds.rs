@@ -13,61 +13,10 @@ use super::kernels::{
     self, Array, CHUNK, LONG_CHUNK, Make, SCRATCH, Scratch, already_made, chunk_len, keep_within,
     lookup_in_chunks,
 };
-use super::nest::Nested;
+use super::scheme::{Cursor, Scheme};
 use crate::bits::{BitArray, Window};
 use crate::hash::{Digest, Digests};
-use crate::raw::CACHED_BYTES;
 use bloomlab_simd::{SimdLevel, dispatch};
-
-/// What a key's probes are made from.
-#[derive(Clone, Copy)]
-pub(crate) struct Cursor {
-    pub value: u64,
-    pub stride: u64,
-}
-
-/// A rule that gives each key a sequence of bit positions.
-pub(crate) trait Scheme: Copy + Send + Sync {
-    /// Whether [`Cursor::stride`] is used.
-    const STRIDED: bool = false;
-
-    /// Whether positions take the keys themselves, and so are made for a whole chunk in one call.
-    const READS_KEYS: bool = false;
-
-    /// The bits, from a position up, of which any one makes it count as set.
-    const CELL_MASK: u64 = 1;
-
-    #[inline(always)]
-    fn start(&self, digest: Digest, _scale: impl Scale) -> Cursor {
-        Cursor { value: digest.first, stride: digest.second }
-    }
-
-    /// The position of probe number `round`.
-    fn position(&self, cursor: Cursor, round: u32, scale: impl Scale) -> u64;
-
-    /// [`Self::position`] for many keys.
-    #[inline(always)]
-    fn positions<S: Simd>(
-        &self,
-        _simd: S,
-        [values, strides]: [&[u64]; 2],
-        positions: &mut [u64],
-        round: u32,
-        scale: impl Scale,
-    ) {
-        let cursors = values.iter().zip(strides).map(|(&value, &stride)| Cursor { value, stride });
-        // Over half of an absent key's probes are its first, and most rules are shorter there.
-        if round == 0 {
-            for (cursor, position) in cursors.zip(positions) {
-                *position = self.position(cursor, 0, scale);
-            }
-        } else {
-            for (cursor, position) in cursors.zip(positions) {
-                *position = self.position(cursor, round, scale);
-            }
-        }
-    }
-}
 
 /// A scheme run for k rounds.
 #[derive(Clone, Copy)]
@@ -202,46 +151,15 @@ impl<P: Scheme> Rounds<P> {
         alive
     }
 
-    /// How many keys each filter of a nest passes. The last has every bit of the others, so a filter
-    /// of k probes is asked only about the keys that get through k rounds there.
-    pub(super) fn count_nested(&self, filters: &[Nested], digests: Digests) -> Vec<u64> {
-        let Some((&(k, fullest), inner)) = filters.split_last() else { return Vec::new() };
-        let (bytes, fullest) = (fullest.as_bytes().len(), Array::of(&fullest.words));
-        // Keys wait until there are enough to be worth pulling another array into the cache.
-        let enough = (bytes / 32).clamp(CHUNK, MOST_WAITING);
-        let is_far = bytes * filters.len() > CACHED_BYTES;
-        let mut counts = vec![0; filters.len()];
-        let mut waiting = vec![Waiting::default(); inner.len()];
-        let mut chunks = digests.chunks(chunk_len(bytes)).peekable();
-        SCRATCH.with_borrow_mut(|scratch| {
-            while let Some(chunk) = chunks.next() {
-                self.start(scratch, chunk);
-                let (mut alive, mut done) = (chunk.first.len(), 0);
-                for (&(k, _), waiting) in inner.iter().zip(&mut waiting) {
-                    (alive, done) = (self.only(done..k).sift(fullest, scratch, alive, false), k);
-                    waiting.add::<P>(scratch, alive);
-                }
-                counts[inner.len()] +=
-                    self.only(done..k).sift(fullest, scratch, alive, false) as u64;
-
-                for ((&(k, bits), waiting), count) in
-                    inner.iter().zip(&mut waiting).zip(&mut counts)
-                {
-                    let is_due = waiting.values.len() >= enough || chunks.peek().is_none();
-                    while is_due && !waiting.values.is_empty() {
-                        let len = waiting.take(scratch, if is_far { LONG_CHUNK } else { CHUNK });
-                        let array = Array { words: &bits.words, is_far };
-                        *count += self.only(0..k).sift(array, scratch, len, false) as u64;
-                    }
-                }
-            }
-        });
-        counts
-    }
-
     /// Keeps those of the `alive` keys in the scratch space that pass every round, and counts them.
     #[inline(never)]
-    fn sift(&self, array: Array, scratch: &mut Scratch, mut alive: usize, indexed: bool) -> usize {
+    pub(super) fn sift(
+        &self,
+        array: Array,
+        scratch: &mut Scratch,
+        mut alive: usize,
+        indexed: bool,
+    ) -> usize {
         let scheme = self.scheme;
         for round in self.first..self.k {
             if alive == 0 {
@@ -274,7 +192,7 @@ impl<P: Scheme> Rounds<P> {
     }
 
     /// A pass of its own: within the first round, it made lookups a fifth slower.
-    fn start(&self, scratch: &mut Scratch, chunk: Digests) {
+    pub(super) fn start(&self, scratch: &mut Scratch, chunk: Digests) {
         let scheme = self.scheme;
         scratch.upcoming = chunk.first.as_ptr_range().end;
         dispatch!(self.simd, _simd => {
@@ -299,36 +217,6 @@ impl<P: Scheme> Rounds<P> {
         } else {
             maker(fearless_simd::Fallback::new(), scheme, round, scale)(scratch, 0..len);
         }
-    }
-}
-
-/// Bounds the memory of [`Waiting`].
-const MOST_WAITING: usize = 1 << 16;
-
-/// The cursors of keys that a filter has yet to be asked about.
-#[derive(Clone, Default)]
-struct Waiting {
-    values: Vec<u64>,
-    strides: Vec<u64>,
-}
-
-impl Waiting {
-    fn add<P: Scheme>(&mut self, scratch: &Scratch, len: usize) {
-        self.values.extend(&scratch.values.0[..len]);
-        self.strides.extend(&scratch.strides.0[..if P::STRIDED { len } else { 0 }]);
-    }
-
-    /// Moves the last few to the scratch space, and says how many.
-    fn take(&mut self, scratch: &mut Scratch, most: usize) -> usize {
-        let len = self.values.len().min(most);
-        for (all, lane) in
-            [(&mut self.values, &mut scratch.values), (&mut self.strides, &mut scratch.strides)]
-        {
-            let from = all.len().saturating_sub(len);
-            lane.0[..all.len() - from].copy_from_slice(&all[from..]);
-            all.truncate(from);
-        }
-        len
     }
 }
 

@@ -6,6 +6,12 @@ pub(super) const AHEAD: usize = 32;
 /// The keys that a lookup places in one vector loop.
 pub(crate) const RUN: usize = 256;
 
+/// `N` values for each key of a run.
+pub(crate) type RunLanes<const N: usize> = [[u64; RUN]; N];
+
+#[repr(align(64))]
+struct Aligned<T>(T);
+
 /// Calls `visit` with each index below `len`, in order, and with what `locate` gave for it a little
 /// earlier. `locate` starts the loads that the visit will need.
 #[inline(always)]
@@ -54,16 +60,17 @@ pub(crate) fn staged_lookup<P: Copy + Default>(
     present
 }
 
-/// [`Query::lookup`](crate::Query::lookup) for a filter that answers a [`RUN`] at a time.
-pub(crate) fn lookup_in_runs(
+/// [`Query::lookup`](crate::Query::lookup) for a filter that answers a [`RUN`] at a time, with lanes
+/// to work in. Clearing new ones for each run would add a tenth to its time.
+pub(crate) fn lookup_in_runs<const N: usize>(
     digests: &[u64],
     answers: Option<&mut [bool]>,
-    lookup: impl Fn(&[u64], &mut [bool; RUN]),
+    lookup: impl Fn(&[u64], &mut RunLanes<N>, &mut [bool; RUN]),
 ) -> u64 {
     let mut answers = answers.unwrap_or_default().chunks_mut(RUN);
-    let (mut present, mut found) = (0, [false; RUN]);
+    let (mut present, mut found, mut lanes) = (0, [false; RUN], Aligned([[0; RUN]; N]));
     for run in digests.chunks(RUN) {
-        lookup(run, &mut found);
+        lookup(run, &mut lanes.0, &mut found);
         let found = &found[..run.len()];
         present += u64::from(found.iter().map(|&found| u16::from(found)).sum::<u16>());
         answers.next().into_iter().for_each(|answers| answers.copy_from_slice(found));

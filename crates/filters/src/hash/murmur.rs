@@ -74,7 +74,11 @@ pub(crate) fn narrow<const N: usize, const SPARK: bool>(
     mut hashes: [u32; N],
     keys: [&[u8]; N],
 ) -> [u32; N] {
-    let last = narrow_words::<N, SPARK>(keys, #[inline(always)] |words| narrow_round(&mut hashes, words));
+    let last = narrow_words::<N, SPARK>(
+        keys,
+        #[inline(always)]
+        |words| narrow_round(&mut hashes, words),
+    );
     narrow_finish(hashes, last)
 }
 
@@ -118,7 +122,8 @@ pub(crate) fn narrow_words<const N: usize, const SPARK: bool>(
 #[inline(always)]
 pub(crate) fn narrow_round<const N: usize>(hashes: &mut [u32; N], words: [u32; N]) {
     for lane in 0..N {
-        hashes[lane] = (hashes[lane] ^ words[lane]).rotate_left(13).wrapping_mul(5).wrapping_add(0xe6546b64);
+        hashes[lane] =
+            (hashes[lane] ^ words[lane]).rotate_left(13).wrapping_mul(5).wrapping_add(0xe6546b64);
     }
 }
 

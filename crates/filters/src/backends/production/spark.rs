@@ -166,11 +166,15 @@ fn chained<const N: usize>(seed: u64, keys: [&[u8]; N]) -> [u64; N] {
 #[inline(always)]
 fn chained_short(seed: u64, keys: [&[u8]; LANES], kept: &mut Rounds) -> [u64; LANES] {
     let (mut hashes, mut rounds) = ([seed as u32; LANES], 0);
-    let last = murmur::narrow_words::<LANES, true>(keys, #[inline(always)] |words| {
-        murmur::narrow_round(&mut hashes, words);
-        kept[rounds] = words;
-        rounds += 1;
-    });
+    let last = murmur::narrow_words::<LANES, true>(
+        keys,
+        #[inline(always)]
+        |words| {
+            murmur::narrow_round(&mut hashes, words);
+            kept[rounds] = words;
+            rounds += 1;
+        },
+    );
     let first = murmur::narrow_finish(hashes, last);
     let mut hashes = first;
     for &words in &kept[..rounds] {
