@@ -80,6 +80,13 @@ impl<'a> ByteKeys<'a> {
         self.offsets[range.start..=range.end].windows(2).map(|at| at[1] - at[0])
     }
 
+    /// For a range of the keys, all the bytes from each one's start on, and its length.
+    #[inline(always)]
+    pub fn onward(&self, range: Range<usize>) -> impl Iterator<Item = (&'a [u8], usize)> + use<'a> {
+        let bytes = self.bytes;
+        self.offsets[range.start..=range.end].windows(2).map(|at| (&bytes[at[0]..], at[1] - at[0]))
+    }
+
     /// The keys in order.
     #[inline(always)]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &'a [u8]> + use<'a> {

@@ -8,7 +8,7 @@ use bloomlab_simd::SimdLevel;
 use super::lengths::by_length;
 
 /// A hash function. Implement this and add a line to [`HASHES`](crate::HASHES).
-pub(crate) trait Algorithm {
+pub(crate) trait Algorithm: Sized {
     const NAME: &'static str;
     const ABOUT: &'static str;
     const BITS: u32 = 64;
@@ -34,20 +34,34 @@ pub(crate) trait Algorithm {
             }
             return;
         }
-        by_length(
-            keys,
-            #[inline(always)]
-            |index, key| {
-                let digest = Self::bytes(seed, key);
-                first[index] = digest.first;
-                if Self::BITS > 64
-                    && let Some(second) = second.get_mut(index)
-                {
-                    *second = digest.second;
-                }
-            },
-        );
+        sorted_by_length::<Self>(seed, keys, first, second);
     }
+
+    /// Puts one key's digest in its place in a batch.
+    #[inline(always)]
+    fn write(seed: u64, key: &[u8], index: usize, first: &mut [u64], second: &mut [u64]) {
+        let digest = Self::bytes(seed, key);
+        first[index] = digest.first;
+        if Self::BITS > 64
+            && let Some(second) = second.get_mut(index)
+        {
+            *second = digest.second;
+        }
+    }
+}
+
+/// [`Algorithm::each`], a key at a time.
+pub(super) fn sorted_by_length<A: Algorithm>(
+    seed: u64,
+    keys: ByteKeys,
+    first: &mut [u64],
+    second: &mut [u64],
+) {
+    by_length(
+        keys,
+        #[inline(always)]
+        |index, key| A::write(seed, key, index, first, second),
+    );
 }
 
 /// A key's hash, in the form that layouts take.

@@ -1,11 +1,11 @@
 //! Seeded general-purpose hashes.
 
 use bloomlab_keys::ByteKeys;
-use bloomlab_simd::{SimdLevel, dispatch};
+use bloomlab_simd::SimdLevel;
 
-use super::algorithm::{Algorithm, Digest, little_endian};
-use super::lengths::in_lanes;
-use super::murmur::{self, Murmur, tail_block};
+use super::algorithm::{Algorithm, Digest};
+use super::words::{self, Text, Word, Wordwise};
+use super::{lanes, murmur};
 
 pub(crate) struct SeaHash;
 
@@ -17,6 +17,12 @@ impl SeaHash {
         let [a, b, c, d] =
             [0x16f11fe89b0d677c, 0xb480a793d8e6c86c, 0x6fe2e5aaf078ebc9, 0x14f994a4c5259381];
         [a ^ seed, b ^ seed.rotate_left(13), c ^ seed.rotate_left(29), d ^ seed.rotate_left(47)]
+    }
+
+    #[inline(always)]
+    fn diffuse<W: Word<u64>>(word: W) -> W {
+        let word = word.times(0x6eed0e9da4d94a4f);
+        (word ^ (word >> 32) >> (word >> 60)).times(0x6eed0e9da4d94a4f)
     }
 }
 
@@ -33,12 +39,34 @@ impl Algorithm for SeaHash {
     /// The crate's function is not inlined, so it would keep a batch out of vectors.
     #[inline(always)]
     fn int(seed: u64, key: u64) -> Digest {
-        let diffuse = |word: u64| {
-            let word = word.wrapping_mul(0x6eed0e9da4d94a4f);
-            (word ^ (word >> 32) >> (word >> 60)).wrapping_mul(0x6eed0e9da4d94a4f)
-        };
-        let [a, b, c, d] = Self::lanes(seed);
-        Digest::of_64(diffuse(diffuse(a ^ key) ^ b ^ c ^ d ^ 8))
+        words::wide::<Self>(seed, &key.to_le_bytes())
+    }
+
+    fn each(simd: SimdLevel, seed: u64, keys: ByteKeys, first: &mut [u64], second: &mut [u64]) {
+        lanes::wide::<Self>(simd, seed, keys, first, second);
+    }
+}
+
+impl Wordwise<u64> for SeaHash {
+    #[inline(always)]
+    fn of<W: Word<u64>>(seed: u64, key: &(impl Text<W> + ?Sized)) -> [W; 2] {
+        let (len, [a, b, c, d]) = (key.len(), Self::lanes(seed));
+        let (state, tail) = key.fold(
+            [len.like(a), len.like(b), len.like(c), len.like(d)],
+            #[inline(always)]
+            |mut state, block: [W; 4]| {
+                for at in 0..4 {
+                    state[at] = Self::diffuse(state[at] ^ block[at]);
+                }
+                state
+            },
+        );
+        let mut hash = len;
+        for at in 0..4 {
+            let with_tail = Self::diffuse(state[at] ^ tail[at]);
+            hash = hash ^ (len & 31).if_from(8 * at as u64 + 1, with_tail, state[at]);
+        }
+        [Self::diffuse(hash); 2]
     }
 }
 
@@ -57,6 +85,21 @@ impl Algorithm for Xxh3 {
 
 pub(crate) struct Xxh64;
 
+impl Xxh64 {
+    const PRIMES: [u64; 5] = [
+        0x9e3779b185ebca87,
+        0xc2b2ae3d27d4eb4f,
+        0x165667b19e3779f9,
+        0x85ebca77c2b2ae63,
+        0x27d4eb2f165667c5,
+    ];
+
+    #[inline(always)]
+    fn round<W: Word<u64>>(sum: W, word: W) -> W {
+        sum.plus(word.times(Self::PRIMES[1])).rotated(31).times(Self::PRIMES[0])
+    }
+}
+
 impl Algorithm for Xxh64 {
     const NAME: &str = "xxh64";
     const ABOUT: &str = "XXH64, the hash of Parquet's filters";
@@ -66,22 +109,54 @@ impl Algorithm for Xxh64 {
         Digest::of_64(xxhash_rust::xxh64::xxh64(key, seed))
     }
 
-    /// Written out for the same reason as SeaHash's.
+    /// The crate's function is not inlined, so it would keep a batch out of vectors.
     #[inline(always)]
     fn int(seed: u64, key: u64) -> Digest {
-        let [p1, p2, p3, p4, p5]: [u64; 5] = [
-            0x9e3779b185ebca87,
-            0xc2b2ae3d27d4eb4f,
-            0x165667b19e3779f9,
-            0x85ebca77c2b2ae63,
-            0x27d4eb2f165667c5,
-        ];
-        let hash =
-            seed.wrapping_add(p5 + 8) ^ key.wrapping_mul(p2).rotate_left(31).wrapping_mul(p1);
-        let hash = hash.rotate_left(27).wrapping_mul(p1).wrapping_add(p4);
-        let hash = (hash ^ hash >> 33).wrapping_mul(p2);
-        let hash = (hash ^ hash >> 29).wrapping_mul(p3);
-        Digest::of_64(hash ^ hash >> 32)
+        words::wide::<Self>(seed, &key.to_le_bytes())
+    }
+
+    fn each(simd: SimdLevel, seed: u64, keys: ByteKeys, first: &mut [u64], second: &mut [u64]) {
+        lanes::wide::<Self>(simd, seed, keys, first, second);
+    }
+}
+
+impl Wordwise<u64> for Xxh64 {
+    #[inline(always)]
+    fn of<W: Word<u64>>(seed: u64, key: &(impl Text<W> + ?Sized)) -> [W; 2] {
+        let (len, [p1, p2, p3, p4, p5]) = (key.len(), Self::PRIMES);
+        let (seed, zero) = (len.like(seed), len.like(0));
+        let (sums, tail) = key.fold(
+            [seed.offset(p1).offset(p2), seed.offset(p2), seed, seed.offset(p1.wrapping_neg())],
+            #[inline(always)]
+            |mut sums, block: [W; 4]| {
+                for at in 0..4 {
+                    sums[at] = Self::round(sums[at], block[at]);
+                }
+                sums
+            },
+        );
+        let [a, b, c, d] = sums;
+        let mut merged = a.rotated(1).plus(b.rotated(7)).plus(c.rotated(12).plus(d.rotated(18)));
+        for sum in sums {
+            merged = (merged ^ Self::round(zero, sum)).times(p1).offset(p4);
+        }
+
+        // What is left goes in by words, then a half word, then bytes.
+        let (mut hash, mut last) = (len.if_from(32, merged, seed.offset(p5)).plus(len), tail[0]);
+        for at in 1..4 {
+            let next = (hash ^ Self::round(zero, tail[at - 1])).rotated(27).times(p1).offset(p4);
+            hash = (len & 31).if_from(8 * at as u64, next, hash);
+            last = (len & 31).if_from(8 * at as u64, tail[at], last);
+        }
+        let next = (hash ^ (last & 0xffff_ffff).times(p1)).rotated(23).times(p2).offset(p3);
+        (hash, last) = ((len & 7).if_from(4, next, hash), (len & 7).if_from(4, last >> 32, last));
+        for byte in 0..3 {
+            let next = (hash ^ (last >> (8 * byte) & 0xff).times(p5)).rotated(11).times(p1);
+            hash = (len & 3).if_from((byte + 1).into(), next, hash);
+        }
+        let hash = (hash ^ hash >> 33).times(p2);
+        let hash = (hash ^ hash >> 29).times(p3);
+        [hash ^ hash >> 32; 2]
     }
 }
 
@@ -128,24 +203,24 @@ impl Algorithm for CityHash64 {
 
 pub(crate) struct Murmur64;
 
-impl Murmur64 {
-    pub(crate) const FACTOR: u64 = 0xc6a4a7935bd1e995;
-}
-
 impl Algorithm for Murmur64 {
     const NAME: &str = "murmur2-64";
     const ABOUT: &str = "MurmurHash64A, the hash of RedisBloom and of libstdc++'s strings";
 
     #[inline(always)]
     fn bytes(seed: u64, key: &[u8]) -> Digest {
-        let times = |value: u64| value.wrapping_mul(Self::FACTOR);
-        let fold = |value: u64| value ^ value >> 47;
-        let absorb = |hash: u64, word: u64| times(hash ^ word);
-        let (words, tail) = key.as_chunks();
-        let mixed = words.iter().map(|&word| times(fold(times(u64::from_le_bytes(word)))));
-        let hash = mixed.fold(seed ^ times(key.len() as u64), absorb);
-        let hash = if tail.is_empty() { hash } else { absorb(hash, little_endian(tail)) };
-        Digest::of_64(fold(times(fold(hash))))
+        words::wide::<Self>(seed, key)
+    }
+
+    fn each(simd: SimdLevel, seed: u64, keys: ByteKeys, first: &mut [u64], second: &mut [u64]) {
+        lanes::wide::<Self>(simd, seed, keys, first, second);
+    }
+}
+
+impl Wordwise<u64> for Murmur64 {
+    #[inline(always)]
+    fn of<W: Word<u64>>(seed: u64, key: &(impl Text<W> + ?Sized)) -> [W; 2] {
+        [murmur::hash_64a(key.len().like(seed), key); 2]
     }
 }
 
@@ -158,20 +233,23 @@ impl Algorithm for Murmur128 {
 
     #[inline(always)]
     fn bytes(seed: u64, key: &[u8]) -> Digest {
-        let (state, tail) = Murmur::of_blocks(seed as u32, key);
-        let [first, second] = state.finish(tail_block(tail), key.len());
-        Digest { first, second }
+        words::wide::<Self>(seed, key)
+    }
+
+    fn each(simd: SimdLevel, seed: u64, keys: ByteKeys, first: &mut [u64], second: &mut [u64]) {
+        lanes::wide::<Self>(simd, seed, keys, first, second);
+    }
+}
+
+impl Wordwise<u64> for Murmur128 {
+    #[inline(always)]
+    fn of<W: Word<u64>>(seed: u64, key: &(impl Text<W> + ?Sized)) -> [W; 2] {
+        let (state, tail) = murmur::blocks(seed as u32, key);
+        murmur::finish(state, tail, key.len())
     }
 }
 
 pub(crate) struct Murmur32;
-
-impl Murmur32 {
-    #[inline(always)]
-    fn alike<const N: usize>(seed: u64, keys: [&[u8]; N]) -> [u64; N] {
-        murmur::narrow::<N, false>([seed as u32; N], keys).map(|hash| Digest::of_32(hash).first)
-    }
-}
 
 impl Algorithm for Murmur32 {
     const NAME: &str = "murmur3-32";
@@ -180,16 +258,18 @@ impl Algorithm for Murmur32 {
 
     #[inline(always)]
     fn bytes(seed: u64, key: &[u8]) -> Digest {
-        Digest::of_64(Self::alike(seed, [key])[0])
+        words::narrow::<Self>(seed, key)
     }
 
     fn each(simd: SimdLevel, seed: u64, keys: ByteKeys, first: &mut [u64], _: &mut [u64]) {
-        dispatch!(simd, _simd => in_lanes(
-            keys,
-            first,
-            #[inline(always)] |keys| Self::alike(seed, keys),
-            #[inline(always)] |key| Self::alike(seed, key),
-        ));
+        lanes::narrow::<Self>(simd, seed, keys, first);
+    }
+}
+
+impl Wordwise<u32> for Murmur32 {
+    #[inline(always)]
+    fn of<W: Word<u32>>(seed: u64, key: &(impl Text<W> + ?Sized)) -> [W; 2] {
+        [murmur::hash_32::<W, false>(key.len().like(seed as u32), key); 2]
     }
 }
 

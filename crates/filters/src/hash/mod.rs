@@ -4,12 +4,14 @@ mod algorithm;
 mod general;
 mod hasher;
 mod integer;
+pub(crate) mod lanes;
 mod legacy;
-pub(crate) mod lengths;
+mod lengths;
 pub(crate) mod murmur;
 mod polynomial;
+pub(crate) mod words;
 
-pub(crate) use algorithm::{Algorithm, little_endian};
+pub(crate) use algorithm::Algorithm;
 pub use algorithm::{Digest, Digests};
 pub(crate) use general::{Murmur64, Murmur128, Xxh64};
 pub use hasher::{Hash, Hasher};

@@ -1,8 +1,11 @@
 //! Cassandra's filter of partition keys.
 
+use bloomlab_keys::ByteKeys;
+
 use super::common::{double_hashing, info, rate_literal};
 use crate::backends::prelude::*;
-use crate::hash::murmur::Murmur;
+use crate::hash::words::{self, Text, Word, Wordwise};
+use crate::hash::{lanes, murmur};
 
 /// The rates that Cassandra sizes by: a row for each of 2 to 20 bits per key, a column for each k.
 #[rustfmt::skip]
@@ -94,13 +97,27 @@ impl Algorithm for SignedMurmur {
     const SEEDED: bool = false;
 
     #[inline(always)]
-    fn bytes(_seed: u64, key: &[u8]) -> Digest {
-        let word = |bytes: &[u8]| {
-            u128::from(bytes.iter().rfold(0, |word: u64, &byte| word << 8 ^ byte as i8 as u64))
-        };
-        let (state, tail) = Murmur::of_blocks(0, key);
-        let (low, high) = tail.split_at(tail.len().min(8));
-        let [first, second] = state.finish(word(high) << 64 | word(low), key.len());
-        Digest { first, second }
+    fn bytes(seed: u64, key: &[u8]) -> Digest {
+        words::wide::<Self>(seed, key)
+    }
+
+    fn each(simd: SimdLevel, seed: u64, keys: ByteKeys, first: &mut [u64], second: &mut [u64]) {
+        lanes::wide::<Self>(simd, seed, keys, first, second);
+    }
+}
+
+impl Wordwise<u64> for SignedMurmur {
+    #[inline(always)]
+    fn of<W: Word<u64>>(_seed: u64, key: &(impl Text<W> + ?Sized)) -> [W; 2] {
+        let (state, mut tail) = murmur::blocks(0, key);
+        for word in &mut tail {
+            // The bytes are xored together, so each one's sign flips every bit above it.
+            let mut flips = (*word & 0x8080_8080_8080_8080) << 1;
+            for shift in [1, 2, 4, 8, 16, 32] {
+                flips = flips ^ flips << shift;
+            }
+            *word = *word ^ flips;
+        }
+        murmur::finish(state, tail, key.len())
     }
 }

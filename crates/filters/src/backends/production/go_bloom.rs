@@ -8,8 +8,7 @@ use libm::{ceil, log};
 use super::common::{info, rate_literal, raw_bits};
 use crate::backends::prelude::*;
 use crate::engine::{staged, staged_lookup};
-use crate::hash::Murmur128;
-use crate::hash::murmur::{Murmur, tail_block};
+use crate::hash::{Murmur128, murmur};
 use crate::raw::{outgrows_cache, prefetch};
 
 /// The probes that a lookup prefetches. Few absent keys get past them.
@@ -56,13 +55,13 @@ fn words(key: Key) -> [u64; 4] {
 /// MurmurHash3 128 of the key, and of the key followed by a byte 1.
 #[inline(always)]
 fn words_of_bytes(key: &[u8]) -> [u64; 4] {
-    let (state, bytes) = Murmur::of_blocks(0, key);
-    let tail = tail_block(bytes);
-    let longer = tail | 1 << (8 * bytes.len());
-    let [a, b] = state.finish(tail, key.len());
-    let [c, d] = match bytes.len() {
-        15 => state.absorb(longer).finish(0, key.len() + 1),
-        _ => state.finish(longer, key.len() + 1),
+    let ((state, tail), len) = (murmur::blocks::<u64>(0, key), key.len() as u64);
+    let one = 1u128 << (8 * (len % 16));
+    let longer = [tail[0] | one as u64, tail[1] | (one >> 64) as u64];
+    let [a, b] = murmur::finish(state, tail, len);
+    let [c, d] = match len % 16 {
+        15 => murmur::finish(murmur::absorb(state, longer), [0; 2], len + 1),
+        _ => murmur::finish(state, longer, len + 1),
     };
     [a, b, c, d]
 }

@@ -1,9 +1,13 @@
 //! LevelDB's `BloomFilterPolicy`.
 
+use bloomlab_keys::ByteKeys;
+
 use super::common::{double_hashing, info, one_filter_for};
 use crate::backends::prelude::*;
 use crate::designs::{LastFilter, cut, keys_per_filter};
 use crate::engine::rotated_step;
+use crate::hash::lanes;
+use crate::hash::words::{self, Text, Word, Wordwise};
 
 pub(crate) const BACKEND: Builtin = Builtin {
     info: Info {
@@ -72,18 +76,30 @@ impl<const SIGNED_TAIL: bool> Algorithm for LevelHash<SIGNED_TAIL> {
     const MIXES_WELL: bool = false;
 
     #[inline(always)]
-    fn bytes(_seed: u64, key: &[u8]) -> Digest {
+    fn bytes(seed: u64, key: &[u8]) -> Digest {
+        words::narrow::<Self>(seed, key)
+    }
+
+    fn each(simd: SimdLevel, seed: u64, keys: ByteKeys, first: &mut [u64], _: &mut [u64]) {
+        lanes::narrow::<Self>(simd, seed, keys, first);
+    }
+}
+
+impl<const SIGNED_TAIL: bool> Wordwise<u32> for LevelHash<SIGNED_TAIL> {
+    #[inline(always)]
+    fn of<W: Word<u32>>(_seed: u64, key: &(impl Text<W> + ?Sized)) -> [W; 2] {
         const FACTOR: u32 = 0xc6a4a793;
-        let absorb = |hash: u32, word: u32, shift: u32| {
-            let product = hash.wrapping_add(word).wrapping_mul(FACTOR);
-            product ^ product >> shift
-        };
-        let (words, tail) = key.as_chunks();
-        let start = 0xbc9f1d34 ^ (key.len() as u32).wrapping_mul(FACTOR);
-        let hash =
-            words.iter().fold(start, |hash, &word| absorb(hash, u32::from_le_bytes(word), 16));
-        let widen = |byte: u8| if SIGNED_TAIL { byte as i8 as u32 } else { byte.into() };
-        let last = tail.iter().rfold(0u32, |word, &byte| (word << 8).wrapping_add(widen(byte)));
-        Digest::of_32(if tail.is_empty() { hash } else { absorb(hash, last, 24) })
+        let ([hash], [tail]) = key.fold(
+            [key.len().times(FACTOR) ^ 0xbc9f1d34],
+            #[inline(always)]
+            |[hash], [word]| {
+                let product = hash.plus(word).times(FACTOR);
+                [product ^ product >> 16]
+            },
+        );
+        // A negative byte borrows one from the next.
+        let borrowed = (tail & if SIGNED_TAIL { 0x80_8080 } else { 0 }).times(2u32.wrapping_neg());
+        let product = hash.plus(tail).plus(borrowed).times(FACTOR);
+        [(key.len() & 3).if_from(1, product ^ product >> 24, hash); 2]
     }
 }

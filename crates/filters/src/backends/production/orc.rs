@@ -1,5 +1,6 @@
 //! ORC's filter for each row group, and Hive's `BloomFilter`, which differs by one step.
 
+use bloomlab_keys::ByteKeys;
 use std::f64::consts::LN_2;
 
 use super::common::{double_hashing, info, one_filter_for, rate_literal, raw_bits};
@@ -7,8 +8,9 @@ use super::guava;
 use super::spark::Steps;
 use crate::backends::prelude::*;
 use crate::designs::{KEYS_PER_FILTER, LastFilter, cut, keys_per_filter};
-use crate::hash::little_endian;
+use crate::hash::lanes;
 use crate::hash::murmur::{avalanche, scramble};
+use crate::hash::words::{self, Text, Word, Wordwise};
 
 pub(crate) const ORC: Builtin = Builtin {
     info: Info {
@@ -96,14 +98,12 @@ impl Algorithm for OrcHash {
     const SEEDED: bool = false;
 
     #[inline(always)]
-    fn bytes(_seed: u64, key: &[u8]) -> Digest {
-        let (words, tail) = key.as_chunks();
-        let hash = words.iter().fold(104_729, |hash: u64, &word| {
-            let mixed = (hash ^ scramble(u64::from_le_bytes(word))).rotate_left(27);
-            mixed.wrapping_mul(5).wrapping_add(0x52dce729)
-        });
-        let hash = avalanche(hash ^ scramble(little_endian(tail)) ^ key.len() as u64);
-        Digest::of_64(hash.rotate_left(32))
+    fn bytes(seed: u64, key: &[u8]) -> Digest {
+        words::wide::<Self>(seed, key)
+    }
+
+    fn each(simd: SimdLevel, seed: u64, keys: ByteKeys, first: &mut [u64], second: &mut [u64]) {
+        lanes::wide::<Self>(simd, seed, keys, first, second);
     }
 
     /// Wang's shifts are unsigned; these are Java's signed ones.
@@ -114,5 +114,17 @@ impl Algorithm for OrcHash {
         let hash = (key as i64).wrapping_mul((1 << 21) - 1).wrapping_sub(1);
         let hash = round(round(round(hash, 24, 265), 14, 21), 28, (1 << 31) + 1);
         Digest::of_64((hash as u64).rotate_left(32))
+    }
+}
+
+impl Wordwise<u64> for OrcHash {
+    #[inline(always)]
+    fn of<W: Word<u64>>(_seed: u64, key: &(impl Text<W> + ?Sized)) -> [W; 2] {
+        let ([hash], [tail]) = key.fold(
+            [key.len().like(104_729)],
+            #[inline(always)]
+            |[hash], [word]| [(hash ^ scramble(word)).rotated(27).times(5).offset(0x52dce729)],
+        );
+        [avalanche(hash ^ scramble(tail) ^ key.len()).rotated(32); 2]
     }
 }

@@ -4,6 +4,7 @@
 use std::f64::consts::LN_2;
 use std::sync::Arc;
 
+use bloomlab_keys::ByteKeys;
 use bloomlab_theory::{MAX_BITS, MAX_K};
 
 use super::common::{WrappingSteps, double_hashing, rate_literal, raw_bits};
@@ -11,7 +12,8 @@ use crate::backends::prelude::*;
 use crate::backends::scalable::SLOWS_AS_IT_GROWS;
 use crate::designs::{Chain, Link};
 use crate::engine::Rounds;
-use crate::hash::Murmur64;
+use crate::hash::words::{self, Text, Word, Wordwise};
+use crate::hash::{lanes, murmur};
 
 const HASH: Hash = Hash::of::<Murmur64Twice>();
 
@@ -135,8 +137,19 @@ impl Algorithm for Murmur64Twice {
     const SEEDED: bool = false;
 
     #[inline(always)]
-    fn bytes(_seed: u64, key: &[u8]) -> Digest {
-        let first = Murmur64::bytes(Murmur64::FACTOR, key).first;
-        Digest { first, second: Murmur64::bytes(first, key).first }
+    fn bytes(seed: u64, key: &[u8]) -> Digest {
+        words::wide::<Self>(seed, key)
+    }
+
+    fn each(simd: SimdLevel, seed: u64, keys: ByteKeys, first: &mut [u64], second: &mut [u64]) {
+        lanes::wide::<Self>(simd, seed, keys, first, second);
+    }
+}
+
+impl Wordwise<u64> for Murmur64Twice {
+    #[inline(always)]
+    fn of<W: Word<u64>>(_seed: u64, key: &(impl Text<W> + ?Sized)) -> [W; 2] {
+        let first = murmur::hash_64a(key.len().like(murmur::FACTOR_64A), key);
+        [first, murmur::hash_64a(first, key)]
     }
 }

@@ -4,13 +4,12 @@ use std::f64::consts::LN_2;
 
 use bloomlab_keys::ByteKeys;
 use bloomlab_notation::show;
-use bloomlab_simd::dispatch;
 
 use super::common::{double_hashing, info, rate_literal};
 use super::guava;
 use crate::backends::prelude::*;
-use crate::hash::lengths::{LANES, LONG, in_lanes};
-use crate::hash::murmur;
+use crate::hash::words::{self, Text, Word, Wordwise};
+use crate::hash::{lanes, murmur};
 
 const MAX_ITEMS: Setting = Setting::number(
     "max-items",
@@ -141,52 +140,19 @@ impl Algorithm for SparkMurmur {
 
     #[inline(always)]
     fn bytes(seed: u64, key: &[u8]) -> Digest {
-        Digest::of_64(chained(seed, [key])[0])
+        words::narrow::<Self>(seed, key)
     }
 
     fn each(simd: SimdLevel, seed: u64, keys: ByteKeys, first: &mut [u64], _: &mut [u64]) {
-        let mut kept = [[0; _]; _];
-        dispatch!(simd, _simd => in_lanes(
-            keys,
-            first,
-            #[inline(always)] |keys| chained_short(seed, keys, &mut kept),
-            #[inline(always)] |key| chained(seed, key),
-        ));
+        lanes::narrow::<Self>(simd, seed, keys, first);
     }
 }
 
-/// The seed is 0 unless a stored filter brings its own.
-#[inline(always)]
-fn chained<const N: usize>(seed: u64, keys: [&[u8]; N]) -> [u64; N] {
-    let first = murmur::narrow::<N, true>([seed as u32; N], keys);
-    joined(first, murmur::narrow::<N, true>(first, keys))
-}
-
-/// The same for short keys, whose words are read and scrambled once for both runs.
-#[inline(always)]
-fn chained_short(seed: u64, keys: [&[u8]; LANES], kept: &mut Rounds) -> [u64; LANES] {
-    let (mut hashes, mut rounds) = ([seed as u32; LANES], 0);
-    let last = murmur::narrow_words::<LANES, true>(
-        keys,
-        #[inline(always)]
-        |words| {
-            murmur::narrow_round(&mut hashes, words);
-            kept[rounds] = words;
-            rounds += 1;
-        },
-    );
-    let first = murmur::narrow_finish(hashes, last);
-    let mut hashes = first;
-    for &words in &kept[..rounds] {
-        murmur::narrow_round(&mut hashes, words);
+impl Wordwise<u32> for SparkMurmur {
+    #[inline(always)]
+    fn of<W: Word<u32>>(seed: u64, key: &(impl Text<W> + ?Sized)) -> [W; 2] {
+        // The seed is 0 unless a stored filter brings its own.
+        let first = murmur::hash_32::<W, true>(key.len().like(seed as u32), key);
+        [first, murmur::hash_32::<W, true>(first, key)]
     }
-    joined(first, murmur::narrow_finish(hashes, last))
-}
-
-/// Room for the rounds of the longest keys that go in lanes.
-type Rounds = [[u32; LANES]; LONG / 4 + 3];
-
-#[inline(always)]
-fn joined<const N: usize>(first: [u32; N], second: [u32; N]) -> [u64; N] {
-    std::array::from_fn(|lane| u64::from(first[lane]) << 32 | u64::from(second[lane]))
 }
