@@ -7,6 +7,9 @@ use crate::mix::scramble;
 /// Positions enciphered together: enough to fill the widest vectors and hide multiply latency.
 const BLOCK: usize = 64;
 
+/// Positions whose stray values are walked together.
+const RUN: usize = 1024;
+
 /// A four-round Feistel network over the next power of two. Values that land past `len` are
 /// enciphered again until they fall inside ("cycle walking"), which keeps it one to one.
 ///
@@ -48,17 +51,23 @@ impl Permutation {
 
     #[inline(always)]
     fn fill_blocks(self, mut first: u64, out: &mut [u64], finish: impl Fn(u64) -> u64) {
-        for block in out.chunks_mut(BLOCK) {
-            let mut values: [u64; BLOCK] = std::array::from_fn(|lane| first + lane as u64);
-            self.encipher_block(&mut values);
-            let values = &mut values[..block.len()];
-            if values.iter().fold(false, |any, &v| any | (v >= self.len)) {
-                self.walk_inside(values);
+        for run in out.chunks_mut(RUN) {
+            let mut any_outside = false;
+            for block in run.chunks_mut(BLOCK) {
+                let mut values: [u64; BLOCK] = std::array::from_fn(|lane| first + lane as u64);
+                self.encipher_block(&mut values);
+                for (slot, &value) in block.iter_mut().zip(&values) {
+                    *slot = value;
+                    any_outside |= value >= self.len;
+                }
+                first += BLOCK as u64;
             }
-            for (slot, &value) in block.iter_mut().zip(&*values) {
-                *slot = finish(value);
+            if any_outside {
+                self.walk_inside(run);
             }
-            first += BLOCK as u64;
+            for value in run {
+                *value = finish(*value);
+            }
         }
     }
 
@@ -77,12 +86,30 @@ impl Permutation {
         }
     }
 
-    #[cold]
-    fn walk_inside(self, values: &mut [u64]) {
-        for value in values {
-            while *value >= self.len {
-                *value = self.join(self.rounds(self.split(*value)));
+    /// Up to half of the values are outside, at random. So they are listed without a branch, and
+    /// enciphered again in blocks.
+    #[inline(always)]
+    fn walk_inside(self, run: &mut [u64]) {
+        let (mut outside, mut count) = ([0u16; RUN], 0);
+        for (at, &value) in run.iter().enumerate() {
+            outside[count % RUN] = at as u16;
+            count += usize::from(value >= self.len);
+        }
+        while count > 0 {
+            let mut still = 0;
+            for from in (0..count).step_by(BLOCK) {
+                let (len, mut values) = ((count - from).min(BLOCK), [0; BLOCK]);
+                for (value, &at) in values.iter_mut().zip(&outside[from..from + len]) {
+                    *value = run[usize::from(at)];
+                }
+                self.encipher_block(&mut values);
+                for (lane, &value) in values[..len].iter().enumerate() {
+                    let at = outside[from + lane];
+                    (run[usize::from(at)], outside[still % RUN]) = (value, at);
+                    still += usize::from(value >= self.len);
+                }
             }
+            count = still;
         }
     }
 
