@@ -142,7 +142,7 @@ impl Catalog {
         let (info, settings) =
             self.parse(text).map_err(|mistake| Error::Value { axis: Axis::Backend, mistake })?;
         if let Some(own) = self.own_filter(info.name) {
-            return Ok(Chosen { backend: Arc::new(own.for_grid(grid)), settings });
+            return Ok(Chosen { backend: Arc::new(own.for_grid(grid)?), settings });
         }
         let backend = match self.backends.iter().find(|backend| backend.info().name == info.name) {
             Some(backend) if info.name != EXEC_BACKEND => backend.clone(),

@@ -183,6 +183,15 @@ impl Cell {
         self.population.probe_count() - self.setup.deleted().1
     }
 
+    /// Whether a trial of each has the same members and probes.
+    pub fn shares_keys_with(&self, other: &Self) -> bool {
+        self.keys() == other.keys()
+    }
+
+    fn keys(&self) -> (&str, u64, Absent, (u64, u64)) {
+        (&self.setup.keys.identity, self.setup.asked.n, self.absent, self.setup.deleted())
+    }
+
     /// Plans the trials and queries.
     pub(crate) fn schedule(&mut self, confidence: Confidence) -> Result<(), Error> {
         let (setup, probes) = (&self.setup, self.probes());
@@ -282,17 +291,10 @@ impl Cell {
 /// Those of the `chosen` cells whose trials have the same members and probes, group by group.
 pub(crate) fn groups(cells: &[Cell], chosen: impl IntoIterator<Item = usize>) -> Vec<Vec<usize>> {
     group_by(chosen, |&index| {
-        let cell @ Cell { setup, .. } = &cells[index];
+        let cell = &cells[index];
         // Many small filters share out the queries, so they must have as many.
         let cut = cell.keys_per_filter().map(|each| (each, cell.sampling.queries));
-        (
-            &setup.keys.identity,
-            setup.asked.n,
-            cell.absent,
-            setup.deleted(),
-            cut,
-            cell.counts_hits_only,
-        )
+        (cell.keys(), cut, cell.counts_hits_only)
     })
 }
 

@@ -26,6 +26,7 @@ mod control;
 mod engine;
 mod error;
 mod exec;
+mod foreign;
 pub mod input;
 mod key_files;
 mod memory;

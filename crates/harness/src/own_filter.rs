@@ -2,15 +2,12 @@
 
 use std::sync::Arc;
 
-use bloomlab_filters::{
-    Accepts, Backend, BloomDesign, Builder, Design, Erasing, Error, Info, Job, OpaqueDesign, Order,
-    Pace, Sizes,
-};
+use bloomlab_filters::{Accepts, Backend, Builder, Design, Error, Info, Job, Order, Sizes};
 use bloomlab_keys::KeyType;
 use bloomlab_results::Grid;
-use bloomlab_theory::{Formula, MAX_BITS, MAX_K, Model};
+use bloomlab_theory::{MAX_BITS, MAX_K, Shape};
 
-use crate::exec;
+use crate::foreign::{self, Promise};
 
 /// Makes filters, as a library's constructor does.
 pub trait FilterFactory: Send + Sync {
@@ -33,10 +30,8 @@ pub struct Made {
 /// A factory as a backend. It is driven and judged as a program of the user's is.
 #[derive(Clone)]
 pub struct OwnFilter {
-    info: Info,
+    promise: Promise,
     factory: Arc<dyn FilterFactory>,
-    model: String,
-    block_bits: Option<u64>,
 }
 
 impl OwnFilter {
@@ -47,51 +42,31 @@ impl OwnFilter {
         factory: impl FilterFactory + 'static,
     ) -> Self {
         // Without pipes to fill, smaller batches cost nothing and show progress sooner.
-        let pace = Pace { batch: 8192, ..exec::INFO.pace };
-        let info = Info {
-            name,
-            about,
-            accepts: Accepts::AnyKey,
-            sizes: Sizes::ByRate,
-            pace,
-            ..exec::INFO
-        };
-        Self {
-            info,
-            factory: Arc::new(factory),
-            model: Model::Exact.name().into(),
-            block_bits: None,
-        }
+        let info =
+            Info { sizes: Sizes::ByRate, ..foreign::info(name, about, Accepts::AnyKey, 8192) };
+        Self { promise: Promise::plain(info), factory: Arc::new(factory) }
     }
 
-    /// The same, held to the grid's formula, and to deleting without harm if the grid deletes.
-    pub(crate) fn for_grid(&self, grid: &Grid) -> Self {
-        let erasing = if grid.deletes() { Erasing::Safe } else { self.info.erasing };
-        Self {
-            info: Info { erasing, ..self.info },
-            factory: self.factory.clone(),
-            model: grid.model.clone().unwrap_or(self.model.clone()),
-            block_bits: grid.block_bits,
-        }
+    /// The same, held to what the grid asks of it.
+    pub(crate) fn for_grid(&self, grid: &Grid) -> Result<Self, crate::error::Error> {
+        Ok(Self { promise: Promise::new(self.promise.info, grid)?, factory: self.factory.clone() })
     }
 }
 
 impl Backend for OwnFilter {
     fn info(&self) -> &Info {
-        &self.info
+        &self.promise.info
     }
 
     /// Only the factory knows what it builds, so this asks it to.
     fn design(&self, order: &Order) -> Result<Arc<dyn Design>, Error> {
         let (n, rate, key_type) = (order.request().n, order.rate()?, order.key_type);
         let Made { m, k, removes, .. } = self.factory.make(n, rate, key_type)?;
-        if self.info.erasing == Erasing::Safe && !removes {
+        if self.promise.needs_removal() && !removes {
             return Err(Error::Unsupported("your filter has no `remove`".into()));
         }
         let shape = m.zip(k).filter(|&(m, k)| m <= MAX_BITS && k <= MAX_K.into());
-        let formula = shape.and_then(|(m, k)| {
-            Some(Formula::new(Model::named(&self.model, self.block_bits, k as u32)?, m, k as u32))
-        });
+        let formula = self.promise.formula(shape.map(|(m, k)| Shape { m, k: k as u32 }));
         let factory = self.factory.clone();
         let build = move |_: Job| match factory.make(n, rate, key_type)? {
             made if formula.is_some() && (made.m, made.k) != (m, k) => Err(Error::Failed(
@@ -99,9 +74,6 @@ impl Backend for OwnFilter {
             )),
             made => Ok(made.filter),
         };
-        Ok(match formula {
-            Some(formula) => Arc::new(BloomDesign::new(formula, build)),
-            None => Arc::new(OpaqueDesign::new(order, m.unwrap_or(0), build)?),
-        })
+        foreign::design(order, formula, m, build)
     }
 }

@@ -86,8 +86,10 @@ impl<'a> Bench<'a> {
                 bytes <= conditions.memory
             };
             let (now, later) = rest.split_at(rest.iter().take_while(fits).count());
-            let subjects = now.iter().map(|cell| Subject::new(cell, conditions.seed, self.engine));
-            let subjects = subjects.collect::<Result<Vec<_>, _>>()?;
+            let mut subjects = Vec::new();
+            for cell in now {
+                subjects.push(Subject::new(cell, conditions.seed, self.engine, &subjects)?);
+            }
             let mut samples = vec![vec![Vec::new(); cases.len()]; subjects.len()];
             for _ in 0..self.repeats {
                 for (subject, samples) in subjects.iter().zip(&mut samples) {

@@ -1,9 +1,10 @@
 //! One cell's filter and keys, and a stopwatch around each operation on them.
 
 use std::hint::black_box;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use bloomlab_filters::{Job, Keyed, Query};
+use bloomlab_filters::{Design, Job, Keyed, Query};
 use bloomlab_harness::{Cell, Engine, hash_seed, parts};
 use bloomlab_keys::{KeyBuf, Keys};
 use bloomlab_results::{Mode, Operation};
@@ -19,37 +20,92 @@ pub fn pool_size(n: u64) -> u64 {
 /// A sample is repeated until it has taken this long, so that the clock's own cost is lost in it.
 const SHORTEST_SAMPLE: Duration = Duration::from_millis(4);
 
+/// The members that an insert pass makes at a time.
+const SLAB: u64 = 1 << 16;
+
 pub(super) struct Subject<'a> {
     pub cell: &'a Cell,
-    filling: Filling<'a>,
+    job: Job,
     filter: Keyed<dyn Query>,
-    probes: KeyBuf,
+    pools: Arc<Pools<'a>>,
 }
 
-/// What it takes to build the filter again.
-struct Filling<'a> {
+/// The keys of lookups, made when first wanted. They can take a gigabyte, so subjects share them.
+struct Pools<'a> {
     cell: &'a Cell,
     seed: u64,
-    job: Job,
-    /// The first of the members.
-    members: KeyBuf,
+    members: OnceLock<KeyBuf>,
+    probes: OnceLock<KeyBuf>,
+}
+
+impl Pools<'_> {
+    fn of(&self, operation: Operation) -> Keys<'_> {
+        let (n, draw) = (self.cell.setup.asked.n, self.cell.population.draw(self.seed, 0));
+        let is_hit = operation == Operation::Hit;
+        let (pool, most) =
+            if is_hit { (&self.members, n) } else { (&self.probes, self.cell.probes()) };
+        let make = || {
+            let (mut all, mut buffer) = (KeyBuf::default(), KeyBuf::default());
+            for slab in parts(0..pool_size(n).min(most), SLAB) {
+                let keys = if is_hit {
+                    draw.members(slab, &mut buffer)
+                } else {
+                    draw.probes(slab, &mut buffer)
+                };
+                keys.iter().for_each(|key| all.push(key));
+            }
+            all
+        };
+        pool.get_or_init(make).keys()
+    }
+
+    /// A new filter of all the members, and the time spent building. Keys are made between timings.
+    fn fill(
+        &self,
+        design: &dyn Design,
+        job: Job,
+        mode: Mode,
+    ) -> Result<(Keyed<dyn Query>, Duration), Error> {
+        let mut builder = Keyed::new(design, job)?;
+        let (draw, mut buffer) = (self.cell.population.draw(self.seed, 0), KeyBuf::default());
+        let mut spent = Duration::ZERO;
+        for slab in parts(0..job.keys, SLAB) {
+            let keys = draw.members(slab, &mut buffer);
+            spent += timed(|| match mode {
+                Mode::Single => Ok(keys.iter().try_for_each(|key| builder.add_one(key))?),
+                _ => Ok(builder.add(keys).map(drop)?),
+            })?;
+        }
+        let (first, started) = (draw.members(0..1, &mut buffer).get(0), Instant::now());
+        let filter = builder.finish()?;
+        // Another program may still be adding.
+        filter.contains(first)?;
+        Ok((filter, spent + started.elapsed()))
+    }
 }
 
 impl<'a> Subject<'a> {
-    /// The bytes that a subject takes: two filters, and three pools of keys.
+    /// The most bytes that a subject takes: two filters, and two pools of keys with room to grow.
     pub(super) fn footprint(cell: &Cell) -> u64 {
         let key_bytes = cell.setup.keys.source.mean_key_bytes() as u64 + 8;
         2 * cell.footprint + 3 * pool_size(cell.setup.asked.n) * key_bytes
     }
 
-    pub(super) fn new(cell: &'a Cell, seed: u64, engine: &Engine) -> Result<Self, Error> {
-        let (n, draw, mut buffer) =
-            (cell.setup.asked.n, cell.population.draw(seed, 0), KeyBuf::default());
-        let members = draw.members(0..pool_size(n).min(n), &mut buffer).iter().collect();
-        let probes = draw.probes(0..pool_size(n).min(cell.probes()), &mut buffer).iter().collect();
-        let job = Job { keys: n, seed: hash_seed(seed, 0), simd: engine.simd };
-        let filling = Filling { cell, seed, job, members };
-        Ok(Self { cell, filter: filling.fill(Mode::Batch)?.0, filling, probes })
+    /// It takes the keys of any of the `others` that has the same.
+    pub(super) fn new(
+        cell: &'a Cell,
+        seed: u64,
+        engine: &Engine,
+        others: &[Self],
+    ) -> Result<Self, Error> {
+        let pools = match others.iter().find(|other| other.cell.shares_keys_with(cell)) {
+            Some(other) => other.pools.clone(),
+            None => {
+                Arc::new(Pools { cell, seed, members: OnceLock::new(), probes: OnceLock::new() })
+            }
+        };
+        let job = Job { keys: cell.setup.asked.n, seed: hash_seed(seed, 0), simd: engine.simd };
+        Ok(Self { cell, job, filter: pools.fill(&*cell.design, job, Mode::Batch)?.0, pools })
     }
 
     /// The keys of one pass.
@@ -57,16 +113,18 @@ impl<'a> Subject<'a> {
         if operation == Operation::Insert {
             self.cell.setup.asked.n
         } else {
-            self.pool(operation).len() as u64
+            self.pools.of(operation).len() as u64
         }
     }
 
     /// One sample, in nanoseconds per key.
     pub(super) fn time(&self, operation: Operation, mode: Mode) -> Result<f64, Error> {
         if operation == Operation::Insert {
-            return sample(self.cell.setup.asked.n, || Ok(self.filling.fill(mode)?.1));
+            return sample(self.cell.setup.asked.n, || {
+                Ok(self.pools.fill(&*self.cell.design, self.job, mode)?.1)
+            });
         }
-        let keys = self.pool(operation);
+        let keys = self.pools.of(operation);
         let mut answers = vec![false; keys.len()];
         // Other subjects have had the cache since the last repeat.
         self.look_up(keys, Mode::Batch, &mut answers)?;
@@ -75,7 +133,7 @@ impl<'a> Subject<'a> {
 
     /// As [`Self::time`] for batch misses, with the pool shared out among threads.
     pub(super) fn time_on_threads(&self, engine: &Engine, threads: usize) -> Result<f64, Error> {
-        let keys = self.probes.keys();
+        let keys = self.pools.of(Operation::Miss);
         let start = |thread: usize| keys.len() * thread.min(threads) / threads;
         let pass = |thread: usize| {
             let mut answers = [false; 1 << 16];
@@ -85,10 +143,6 @@ impl<'a> Subject<'a> {
         sample(keys.len() as u64, || {
             timed(|| engine.pool.broadcast(|thread| pass(thread.index())).into_iter().collect())
         })
-    }
-
-    fn pool(&self, operation: Operation) -> Keys<'_> {
-        if operation == Operation::Hit { self.filling.members.keys() } else { self.probes.keys() }
     }
 
     fn look_up(&self, keys: Keys, mode: Mode, answers: &mut [bool]) -> Result<(), Error> {
@@ -103,27 +157,6 @@ impl<'a> Subject<'a> {
         }
         black_box(answers);
         Ok(())
-    }
-}
-
-impl Filling<'_> {
-    /// A new filter of all the members, and the time spent building. Keys are made between timings.
-    fn fill(&self, mode: Mode) -> Result<(Keyed<dyn Query>, Duration), Error> {
-        let mut builder = Keyed::new(&*self.cell.design, self.job)?;
-        let (draw, mut buffer) = (self.cell.population.draw(self.seed, 0), KeyBuf::default());
-        let (first, mut spent) = (self.members.keys(), Duration::ZERO);
-        for slab in parts(0..self.job.keys, first.len() as u64) {
-            let keys = if slab.start == 0 { first } else { draw.members(slab, &mut buffer) };
-            spent += timed(|| match mode {
-                Mode::Single => Ok(keys.iter().try_for_each(|key| builder.add_one(key))?),
-                _ => Ok(builder.add(keys).map(drop)?),
-            })?;
-        }
-        let started = Instant::now();
-        let filter = builder.finish()?;
-        // Another program may still be adding.
-        filter.contains(first.get(0))?;
-        Ok((filter, spent + started.elapsed()))
     }
 }
 

@@ -132,7 +132,7 @@ impl Bench<'_> {
             .collect();
         let mut rows = Vec::new();
         for cell in &plan.cells {
-            let subject = Subject::new(cell, SEED, self.engine)?;
+            let subject = Subject::new(cell, SEED, self.engine, &[])?;
             let mut samples = vec![Vec::new(); counts.len()];
             for _ in 0..self.repeats {
                 for (&threads, samples) in counts.iter().zip(&mut samples) {
