@@ -78,10 +78,7 @@ impl<B: Block> Blocks<B> {
     fn place(&self, digest: u64) -> (usize, u64) {
         let (block, digest) = match self.pick {
             Pick::Scale { mask } => (scale(digest & mask, self.count), digest),
-            Pick::Modulo(modulo) => {
-                std::hint::cold_path();
-                (modulo.reduce(digest), digest >> 32)
-            }
+            Pick::Modulo(modulo) => (modulo.reduce(digest), digest >> 32),
         };
         (block as usize * self.block.words() as usize, digest)
     }

@@ -35,7 +35,6 @@ impl Lanes {
     pub(super) fn test<S: Simd>(&self, simd: S, block: &[u32; 16], low: u32) -> bool {
         let mut missing = self.mask(simd, low, 0) & !u32x8::from_slice(simd, &block[..8]);
         if self.bits[8] != 0 {
-            std::hint::cold_path();
             missing |= self.mask(simd, low, 8) & !u32x8::from_slice(simd, &block[8..]);
         }
         missing.simd_eq(0).all_true()
@@ -47,7 +46,6 @@ impl Lanes {
         let (first, second) = block.split_at_mut(8);
         (self.mask(simd, low, 0) | u32x8::from_slice(simd, first)).store_slice(first);
         if self.bits[8] != 0 {
-            std::hint::cold_path();
             (self.mask(simd, low, 8) | u32x8::from_slice(simd, second)).store_slice(second);
         }
         present
@@ -100,7 +98,6 @@ fearless_simd::kernel!(
 
 #[inline(always)]
 pub(super) fn contains(level: SimdLevel, block: &[u32; 16], low: u32, lanes: &Lanes) -> bool {
-    #[cfg_attr(target_arch = "x86_64", cold)]
     #[inline(never)]
     fn elsewhere(level: SimdLevel, block: &[u32; 16], low: u32, lanes: &Lanes) -> bool {
         dispatch!(level, simd => lanes.test(simd, block, low))
@@ -115,7 +112,6 @@ pub(super) fn contains(level: SimdLevel, block: &[u32; 16], low: u32, lanes: &La
 /// Says whether the key already tested present.
 #[inline(always)]
 pub(super) fn insert(level: SimdLevel, block: &mut [u32; 16], low: u32, lanes: &Lanes) -> bool {
-    #[cfg_attr(target_arch = "x86_64", cold)]
     #[inline(never)]
     fn elsewhere(level: SimdLevel, block: &mut [u32; 16], low: u32, lanes: &Lanes) -> bool {
         dispatch!(level, simd => lanes.set(simd, block, low))

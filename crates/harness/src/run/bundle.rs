@@ -1,5 +1,6 @@
 //! Which cells are run together, and on how many threads, so that memory stays within its limit.
 
+use bloomlab_keys::KeyType;
 use bloomlab_results::group_by;
 use itertools::Itertools;
 
@@ -8,6 +9,9 @@ use crate::engine::Engine;
 
 /// Filters held at once by one trial. More would save little key generation.
 const BUNDLE_BYTES: u64 = 256 << 20;
+
+/// The same for generated integers, which cost about as little to make again as memory does to touch.
+const INTEGER_BUNDLE_BYTES: u64 = 32 << 20;
 
 /// The same where the next filter is of the same nest, and so costs only its further probes.
 const NEST_BYTES: u64 = 1 << 30;
@@ -42,7 +46,9 @@ pub(super) fn bundles(
     let mut packed: Vec<(Vec<usize>, u64)> = Vec::new();
     let by_form = |group| group_by(group, |&index: &usize| cells[index].design.hash().is_some());
     for group in groups(cells, running.iter().copied()).into_iter().flat_map(by_form) {
-        let mut is_open = false;
+        let (mut is_open, source) = (false, &cells[group[0]].setup.keys.source);
+        let is_cheap = source.default_n().is_none() && source.key_type() == KeyType::Int;
+        let bundle_bytes = if is_cheap { INTEGER_BUNDLE_BYTES } else { BUNDLE_BYTES };
         let nests = group_by(group, |&index: &usize| cells[index].nest().ok_or(index));
         let by_k = |nest: Vec<usize>| nest.into_iter().sorted_by_key(|&index| cells[index].k());
         for index in nests.into_iter().flat_map(by_k) {
@@ -51,7 +57,7 @@ pub(super) fn bundles(
             let most = |members: &[usize]| {
                 let is_nested =
                     members.last().is_some_and(|&it| cells[it].nests_with(&cells[index]));
-                if is_nested { NEST_BYTES } else { BUNDLE_BYTES }.min(per_thread / 2)
+                if is_nested { NEST_BYTES } else { bundle_bytes }.min(per_thread / 2)
             };
             match packed.last_mut() {
                 Some((members, total)) if is_open && !alone && *total + bytes <= most(members) => {

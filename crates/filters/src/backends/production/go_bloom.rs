@@ -74,11 +74,25 @@ struct FourWords {
 
 impl FourWords {
     #[inline(always)]
+    fn position(self, words: [u64; 4], probe: usize) -> u64 {
+        let stride = words[[2, 3, 3, 2][probe % 4]];
+        self.m.reduce(words[probe % 2].wrapping_add(stride.wrapping_mul(probe as u64)))
+    }
+
+    #[inline(always)]
     fn positions(self, words: [u64; 4]) -> impl Iterator<Item = u64> {
-        (0..self.k as usize).map(move |i| {
-            let stride = words[[2, 3, 3, 2][i % 4]];
-            self.m.reduce(words[i % 2].wrapping_add(stride.wrapping_mul(i as u64)))
-        })
+        (0..self.k as usize).map(move |probe| self.position(words, probe))
+    }
+
+    /// One branch for the first few probes is mispredicted far less than one for each.
+    #[inline(always)]
+    fn has(self, bits: &BitArray, words: [u64; 4]) -> bool {
+        let (k, mut all) = (self.k as usize, true);
+        for probe in 0..LIKELY_PROBES {
+            all &= bits.get(self.position(words, probe)) | (probe >= k);
+        }
+        all && (LIKELY_PROBES..k)
+            .fold(true, |all, probe| all & bits.get(self.position(words, probe)))
     }
 
     /// Hashes a key, and starts loading its first `probes` bits.
@@ -101,7 +115,7 @@ impl Layout for FourWords {
     }
 
     fn check(&self, bits: &BitArray, item: Item) -> bool {
-        self.positions(words(item.key)).all(|position| bits.get(position))
+        self.has(bits, words(item.key))
     }
 
     fn unmark(&self, bits: &mut BitArray, item: Item) {
@@ -121,14 +135,10 @@ impl Layout for FourWords {
         staged_lookup(
             batch.keys.len(),
             answers,
+            #[inline(always)]
             |index| self.hash_ahead(bits, batch.keys.get(index), LIKELY_PROBES),
             #[inline(always)]
-            |words| {
-                let mut found = self.positions(words).map(|position| bits.get(position));
-                // One branch for the first few probes is mispredicted far less than one for each.
-                found.by_ref().take(LIKELY_PROBES).fold(true, |all, is_set| all & is_set)
-                    && found.all(|is_set| is_set)
-            },
+            |words| self.has(bits, words),
         )
     }
 }
