@@ -4,7 +4,6 @@
 mod common;
 mod comparing;
 mod folders;
-mod format_1;
 mod gates;
 mod inspecting;
 mod limits;
@@ -14,6 +13,7 @@ mod printing;
 mod refusals;
 mod resuming;
 mod saved;
+mod saved_formats;
 mod scratch;
 mod settings;
 mod shards;

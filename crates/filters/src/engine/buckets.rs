@@ -85,8 +85,10 @@ impl Buckets {
             let bit = |side: usize, at: usize| {
                 buckets[side][at] * u64::from(self.bucket_bits as u32) + group
             };
-            for at in 0..len {
-                [offsets[0][at], offsets[1][at]] = [bit(0, at) / 8, bit(1, at) / 8];
+            for (side, offsets) in offsets.iter_mut().enumerate() {
+                for (at, offset) in offsets[..len].iter_mut().enumerate() {
+                    *offset = bit(side, at) / 8;
+                }
             }
             read_each(
                 bytes,
