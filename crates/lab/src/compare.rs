@@ -153,8 +153,8 @@ mod tests {
     use bloomlab_results::Grid;
 
     use super::*;
-    use crate::job::RunOptions;
     use crate::lab::Lab;
+    use crate::run_options::RunOptions;
 
     fn measure(m: u64, seed: u64) -> Row {
         let grid = Grid { n: vec![10_000], m: vec![m], k: vec![7], ..Grid::default() };

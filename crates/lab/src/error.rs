@@ -17,7 +17,7 @@ pub enum Error {
     #[error(transparent)]
     Report(#[from] bloomlab_report::Error),
     #[error(transparent)]
-    Tree(#[from] crate::lsm::TreeProblem),
+    Tree(#[from] crate::tree_problem::TreeProblem),
     #[error("{experiment}: {source}")]
     InExperiment { experiment: String, source: Box<Error> },
     #[error("{0}")]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use bloomlab_experiments::{EXPERIMENTS, Set};
-use bloomlab_harness::{Estimate, KeyFiles, Ledger, Plan, QUICK_BUDGET, input, measure};
+use bloomlab_harness::{Estimate, KeyFiles, Ledger, Plan, input, measure};
 use bloomlab_notation::names::choose;
 use bloomlab_results::{Experiment, Folder, Grid, Origin, Row, Run};
 
@@ -15,31 +15,7 @@ use crate::hash_costs::hash_cost;
 use crate::lab::Lab;
 use crate::lsm::LsmPlans;
 use crate::publish::predict;
-
-/// How experiments are run, whether they come from a grid or from files.
-#[derive(Clone, Debug, Default)]
-pub struct RunOptions {
-    /// The source of all randomness, in place of the experiment's.
-    pub seed: Option<u64>,
-    /// Key operations for each cell, in place of the experiment's.
-    pub budget: Option<u64>,
-    /// Whether to take a first look, on a small budget.
-    pub quick: bool,
-    /// Runs only part I of N, counting from 1.
-    pub shard: Option<(usize, usize)>,
-    /// What to fail on.
-    pub gates: Vec<Gate>,
-    /// The folder for a grid's report, or above the reports of a sweep. Progress is saved there.
-    pub out: Option<PathBuf>,
-}
-
-impl RunOptions {
-    /// The budget in force, given an experiment's own.
-    pub(crate) fn budget_over(&self, own: Option<u64>) -> Option<u64> {
-        let quick = self.quick.then(|| own.unwrap_or(u64::MAX).min(QUICK_BUDGET));
-        self.budget.or(quick).or(own)
-    }
-}
+use crate::run_options::RunOptions;
 
 /// An experiment that has been checked, and where its report goes.
 pub struct Job {

@@ -11,8 +11,8 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use crate::error::Error;
-use crate::job::RunOptions;
 use crate::lab::Lab;
+use crate::run_options::RunOptions;
 
 /// The columns of a row's judgement that a reader would cite.
 const CITED: [&str; 6] =

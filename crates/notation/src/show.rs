@@ -122,3 +122,14 @@ pub fn range((low, high): (f64, f64), show: fn(f64) -> String) -> String {
     let (low, high) = (show(low), show(high));
     if low == high { low } else { format!("{low} to {high}") }
 }
+
+/// The first few of some names, and how many more there are.
+pub fn few(names: impl Iterator<Item = impl ToString>) -> String {
+    const SHOWN: usize = 6;
+    let mut names = names.fuse();
+    let shown: Vec<_> = names.by_ref().take(SHOWN).map(|name| name.to_string()).collect();
+    match names.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {} more", shown.join(", "), exact_count(more as u64)),
+    }
+}

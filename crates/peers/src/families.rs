@@ -7,7 +7,7 @@ use pleat::filter::StdRibbon;
 use rustc_hash::FxHasher;
 use xorf::{BinaryFuse8, Filter};
 
-use crate::worker::{Library, integer_hash};
+use crate::library::{Library, integer_hash};
 
 /// A filter that is made anew from all of its keys.
 pub struct Rebuilt<F, B> {

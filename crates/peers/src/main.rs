@@ -7,6 +7,7 @@
 
 mod families;
 mod filters;
+mod library;
 mod page;
 mod rayon_loop;
 mod sweeps;

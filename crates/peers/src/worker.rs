@@ -11,51 +11,18 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 use bloomlab_filters::{
-    Filter, Hash, Hasher, Keys, Request, SimdBlockedFilter, SimdLevel, Size, StandardFilter,
+    Filter, Hasher, Keys, Request, SimdBlockedFilter, SimdLevel, Size, StandardFilter,
 };
 use foldhash::fast::FixedState;
 
 use crate::families::{self, rebuilt};
+use crate::library::{Library, contains_each, insert_each, integer_hash};
 
 pub const STANDARD_K: u32 = 7;
 pub const SPLIT_BLOCK_K: u32 = 8;
 
-/// Our fastest hash that is sound on integers.
-pub fn integer_hash() -> Hash {
-    bloomlab_filters::hash("mix64").expect("it is built in")
-}
-
 pub fn avx2() -> Option<SimdLevel> {
     SimdLevel::available().find(|level| level.name() == "avx2")
-}
-
-/// A library without bulk calls gets a loop over its single ones.
-pub trait Library {
-    fn insert(&mut self, key: u64);
-
-    fn contains(&self, key: u64) -> bool;
-
-    fn insert_all(&mut self, keys: &[u64]) {
-        insert_each(self, keys);
-    }
-
-    fn contains_all(&self, keys: &[u64], answers: &mut [bool]) {
-        contains_each(self, keys, answers);
-    }
-}
-
-#[inline(never)]
-fn insert_each(filter: &mut (impl Library + ?Sized), keys: &[u64]) {
-    for &key in keys {
-        filter.insert(key);
-    }
-}
-
-#[inline(never)]
-fn contains_each(filter: &(impl Library + ?Sized), keys: &[u64], answers: &mut [bool]) {
-    for (&key, answer) in keys.iter().zip(answers) {
-        *answer = filter.contains(key);
-    }
 }
 
 /// One of bloomlab's filters.

@@ -5,6 +5,7 @@ mod common;
 mod comparing;
 mod folders;
 mod gates;
+mod imports;
 mod inspecting;
 mod limits;
 mod measuring;

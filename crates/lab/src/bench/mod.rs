@@ -14,8 +14,9 @@ pub use subject::pool_size;
 
 use crate::error::Error;
 use crate::event::Event;
-use crate::job::{RunOptions, of_grid};
+use crate::job::of_grid;
 use crate::lab::Lab;
+use crate::run_options::RunOptions;
 
 /// What `bench` found.
 #[derive(Clone, Debug)]

@@ -189,7 +189,7 @@ impl Questions {
                 Some(key_type) => format!("the keys cannot be read as {key_type}"),
                 None => "no key type gives such values".into(),
             };
-            format!("Not asked, since {why}: {}.", super::summary::few(names))
+            format!("Not asked, since {why}: {}.", bloomlab_notation::show::few(names))
         };
         let dropped = Some(self.members_among_probes.load(Relaxed)).filter(|&count| count > 0);
         let dropped = dropped.map(|count| {

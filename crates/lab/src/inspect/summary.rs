@@ -1,7 +1,6 @@
 //! Sums by column, level or file, and the names that they go by.
 
 use std::collections::HashMap;
-use std::fmt::Display;
 use std::sync::Arc;
 
 use bloomlab_notation::show;
@@ -151,18 +150,7 @@ pub(super) fn weak_checks(
     (!weak.is_empty()).then(|| {
         format!(
             "Most absent keys would pass some filter too, so finding the keys shows little in: {}.",
-            few(weak.iter())
+            show::few(weak.iter())
         )
     })
-}
-
-/// The first few of some names, and how many more there are.
-pub(super) fn few(names: impl Iterator<Item = impl Display>) -> String {
-    const SHOWN: usize = 6;
-    let mut names = names.fuse();
-    let shown = names.by_ref().take(SHOWN).join(", ");
-    match names.count() {
-        0 => shown,
-        more => format!("{shown} and {} more", show::exact_count(more as u64)),
-    }
 }

@@ -7,7 +7,7 @@
 
 mod check;
 mod planner;
-mod problem;
+mod policy;
 mod rocksdb;
 mod subject;
 
@@ -15,12 +15,12 @@ use std::path::Path;
 
 use bloomlab_results::{Experiment, Level, LsmRow, Origin, Row, Run, RunKind, StoredFilters, Tree};
 use itertools::Itertools;
-pub use problem::TreeProblem;
 
 use crate::error::Error;
 use crate::inspect::{StoredLevel, last_name};
-use crate::job::RunOptions;
 use crate::lab::Lab;
+use crate::run_options::RunOptions;
+use crate::tree_problem;
 
 /// What `lsm` found.
 #[derive(Clone, Debug)]
@@ -103,7 +103,7 @@ impl Lab {
             tree.backend = vec!["rocksdb".into(), "rocksdb-ribbon".into()];
         }
         tree.budget = options.budget_over(Some(tree.budget.unwrap_or(check::BUDGET)));
-        problem::check(tree)?;
+        tree_problem::check(tree)?;
         experiment.grids =
             if tree.check { check::grids(&planner::plan(self, tree)?, tree) } else { Vec::new() };
         Ok(())

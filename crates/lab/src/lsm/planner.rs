@@ -4,10 +4,10 @@ use bloomlab_results::{Allocation, Level, LsmRow, Tree};
 use bloomlab_theory::lsm::{Allocator, Share, lookups_met};
 use itertools::Itertools;
 
-use super::problem;
 use super::subject::{Subject, typed};
 use crate::error::Error;
 use crate::lab::Lab;
+use crate::tree_problem;
 
 /// One backend under one plan.
 pub(super) struct Planned {
@@ -21,7 +21,7 @@ pub(super) struct Planned {
 
 /// The uniform plan and then the optimal one, for each backend.
 pub(super) fn plan(lab: &Lab, tree: &Tree) -> Result<Vec<Planned>, Error> {
-    problem::check(tree)?;
+    tree_problem::check(tree)?;
     let memory = tree.bits().expect("it has been checked");
     let subjects = tree.backend.iter().map(|name| Subject::named(name, &lab.catalog));
     let subjects: Vec<Subject> = subjects.try_collect()?;

@@ -1,10 +1,10 @@
 //! What to give RocksDB. It has no option for bits by level, so that takes a `FilterPolicy`.
 
-use bloomlab_filters::Info;
 use bloomlab_results::{Configuration, Tree};
 use itertools::Itertools;
 
 use super::planner::Planned;
+use super::policy::Policy;
 use super::subject::typed;
 
 const TEMPLATE: &str = include_str!("level_policy.cc");
@@ -17,26 +17,6 @@ const SHIFT: &str =
     settings.insert(settings.begin() + 1, empty, double{settings[1]});
   }
 ";
-
-/// One of RocksDB's own policies, in C++.
-pub(super) struct Policy {
-    new: &'static str,
-    format_version: &'static str,
-}
-
-impl Policy {
-    pub fn of(info: &Info) -> Option<Self> {
-        let (bloom, current) = ("NewBloomFilterPolicy(bits)", "std::max(table.format_version, 5u)");
-        let (new, format_version) = match info.name {
-            "rocksdb" => (bloom, current),
-            "rocksdb-legacy" => (bloom, "4"),
-            // By default flushed files would get Bloom filters, which are larger than planned.
-            "rocksdb-ribbon" => ("NewRibbonFilterPolicy(bits, /*bloom_before_level=*/-1)", current),
-            _ => return None,
-        };
-        Some(Self { new, format_version })
-    }
-}
 
 /// An options string where one setting serves all levels, and otherwise C++.
 pub(super) fn configure(plan: &Planned, tree: &Tree) -> Option<Configuration> {

@@ -10,9 +10,9 @@ use bloomlab_harness::{self as harness, Catalog, Chosen, EXEC_BACKEND};
 use bloomlab_results::{Axis, BackendNote, Grid, Level, Tree};
 use bloomlab_theory::lsm::Offer;
 
-use super::problem::TreeProblem;
-use super::rocksdb;
+use super::policy::Policy;
 use crate::error::Error;
+use crate::tree_problem::TreeProblem;
 
 /// Settings are in thousandths of a bit, which is as fine as RocksDB takes them.
 const ONE_BIT: u32 = 1000;
@@ -77,7 +77,7 @@ impl Subject {
     fn for_level(&self, level: &Level) -> Chosen {
         let (mut chosen, info) = (self.0.clone(), self.0.backend.info());
         let default = filters::Settings::of(info.settings).get(&KEYS_PER_FILTER);
-        if let Some(stored) = level.stored.filter(|_| rocksdb::Policy::of(info).is_some())
+        if let Some(stored) = level.stored.filter(|_| Policy::of(info).is_some())
             && chosen.settings.get(&KEYS_PER_FILTER) == default
         {
             let each = (level.runs * level.keys).div_ceil(stored.tables.max(1));

@@ -7,7 +7,7 @@ use bloomlab_results::{Concern, Health, StoredAdvice, group_by};
 use super::wording::{Case, Cure, Sized, round_rates, with_room};
 use crate::inspect::examined::{Chunk, Examined, Library, Writer};
 use crate::inspect::options::Target;
-use crate::inspect::summary::{Names, few};
+use crate::inspect::summary::Names;
 
 /// A filter of the power of two that the formula gives, with no folding and no cap.
 const FITTED: &str = "parquet-arrow:fold=false:keys-per-filter=all";
@@ -42,7 +42,7 @@ pub(super) fn for_unfiltered(cases: &[Case], names: &Names) -> Vec<StoredAdvice>
                 "If queries pick single values of it".into(),
             ),
             _ => {
-                let listed = few(columns.iter().map(|case| name(case)));
+                let listed = show::few(columns.iter().map(|case| name(case)));
                 let finding = format!("{} columns have no filter: {listed}.", columns.len());
                 let opening = format!("If queries pick single values of one, such as {example}");
                 (names.set(&largest.filters[0].scope), finding, opening)

@@ -46,7 +46,7 @@ impl TreeProblem {
     }
 }
 
-pub(super) fn check(tree: &Tree) -> Result<(), TreeProblem> {
+pub(crate) fn check(tree: &Tree) -> Result<(), TreeProblem> {
     let mut levels = tree.levels.iter();
     if !(1..=MOST_LEVELS).contains(&levels.len()) {
         Err(TreeProblem::Levels(levels.len()))
