@@ -5,7 +5,7 @@ use bloomlab_theory::{BUCKET_SLOTS, Family, Table};
 
 use super::prelude::*;
 use crate::designs::{Fingerprints, bits_of};
-use crate::engine::{Buckets, Place, RUN, RunLanes, lookup_in_runs, scale, scale_narrow, staged};
+use crate::engine::{Buckets, Narrow, Place, RUN, RunLanes, Wide, lookup_in_runs, scale, staged};
 use crate::hash::mix64;
 
 /// The evictions that one insert may make.
@@ -48,7 +48,7 @@ pub(crate) struct Cuckoo {
 /// g is seeded, since in a tiny table any one g has a rate of its own.
 #[inline(always)]
 fn other((count, seed): (u64, u64), bucket: u64, fingerprint: u64, scale: impl Scale) -> u64 {
-    let difference = scale(mix64(fingerprint ^ seed), count).wrapping_sub(bucket);
+    let difference = scale.of(mix64(fingerprint ^ seed), count).wrapping_sub(bucket);
     difference.min(difference.wrapping_add(count))
 }
 
@@ -67,13 +67,13 @@ impl Cuckoo {
 
     #[inline(always)]
     pub(crate) fn place(&self, digest: u64) -> Place {
-        self.place_by(digest, scale)
+        self.place_by(digest, Wide)
     }
 
     #[inline(always)]
     fn place_by(&self, digest: u64, scale: impl Scale) -> Place {
-        let (count, fingerprint) = (self.buckets.count, scale(mix64(digest), self.values) + 1);
-        let first = scale(digest, count);
+        let (count, fingerprint) = (self.buckets.count, scale.of(mix64(digest), self.values) + 1);
+        let first = scale.of(digest, count);
         Place {
             fingerprint,
             buckets: [first, other((count, self.seed), first, fingerprint, scale)],
@@ -118,7 +118,7 @@ impl Cuckoo {
             #[inline(always)]
             |step| scale(mix64(random.wrapping_add(step)), BUCKET_SLOTS),
             #[inline(always)]
-            |bucket, fingerprint| other(pairing, bucket, fingerprint, scale),
+            |bucket, fingerprint| other(pairing, bucket, fingerprint, Wide),
         );
         self.moves = self.moves.div_ceil(2);
         fits
@@ -179,8 +179,8 @@ impl Query for Cuckoo {
         let is_narrow = self.simd.is_vector() && (self.buckets.count | self.values) >> 32 == 0;
         Ok(lookup_in_runs(batch.digests.first, answers, |run, lanes, found| {
             dispatch!(self.simd, _simd => match is_narrow {
-                true => self.lookup_run(run, lanes, found, scale_narrow),
-                false => self.lookup_run(run, lanes, found, scale),
+                true => self.lookup_run(run, lanes, found, Narrow),
+                false => self.lookup_run(run, lanes, found, Wide),
             });
         }))
     }

@@ -52,7 +52,7 @@ impl<I: Index, const GROWING: bool> Scheme for Rotating<I, GROWING> {
         let step = hash.rotate_left(17) & self.mask;
         let stepped = Digest::of_32(hash.wrapping_add(step.wrapping_mul(round)));
         let position = self.index.of(stepped.first, scale);
-        if GROWING { self.m.reduce(position + growth(round)) } else { position }
+        if GROWING { self.m.of(position + growth(round), scale) } else { position }
     }
 }
 
@@ -96,6 +96,9 @@ impl<I: Index, const GROWING: bool> Scheme for Stepping<I, GROWING> {
         round: u32,
         _scale: impl Scale,
     ) {
+        if round == 0 {
+            return positions.copy_from_slice(values);
+        }
         let growth = if GROWING { self.m.reduce(growth(round)) } else { 0 };
         for ((position, value), stride) in positions.iter_mut().zip(values).zip(strides) {
             *position = value + stride * u64::from(round) + growth;

@@ -32,7 +32,7 @@ struct Products(Modulo);
 
 impl Scheme for Products {
     #[inline(always)]
-    fn position(&self, cursor: Cursor, round: u32, _scale: impl Scale) -> u64 {
-        self.0.reduce(cursor.value.wrapping_mul(FACTORS[round as usize].into()))
+    fn position(&self, cursor: Cursor, round: u32, scale: impl Scale) -> u64 {
+        self.0.of(cursor.value.wrapping_mul(FACTORS[round as usize].into()), scale)
     }
 }

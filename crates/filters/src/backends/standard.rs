@@ -23,6 +23,8 @@ const RECIPE: Recipe =
 pub struct Remixed<I>(pub(crate) I);
 
 impl<I: Index> Scheme for Remixed<I> {
+    const IS_SHORT_AT_FIRST: bool = true;
+
     #[inline(always)]
     fn position(&self, cursor: Cursor, round: u32, scale: impl Scale) -> u64 {
         self.0.remixed(cursor.value, round, scale)

@@ -45,14 +45,36 @@ pub(crate) fn scale_narrow(digest: u64, range: u64) -> u64 {
     (digest >> 32).wrapping_mul(range).wrapping_add(low >> 32) >> 32
 }
 
-/// [`scale`], or an equal function that vectorises. Its range is at most the filter's size.
-pub(crate) trait Scale: Fn(u64, u64) -> u64 + Copy {}
-impl<F: Fn(u64, u64) -> u64 + Copy> Scale for F {}
+/// The arithmetic for ranges up to a filter's size. Both kinds give the same results.
+pub(crate) trait Scale: Copy {
+    const IS_NARROW: bool;
+
+    #[inline(always)]
+    fn of(self, digest: u64, range: u64) -> u64 {
+        if Self::IS_NARROW { scale_narrow(digest, range) } else { scale(digest, range) }
+    }
+}
+
+/// For any range, in the integer units.
+#[derive(Clone, Copy)]
+pub(crate) struct Wide;
+
+/// For ranges below 2^32, in steps that vectorise.
+#[derive(Clone, Copy)]
+pub(crate) struct Narrow;
+
+impl Scale for Wide {
+    const IS_NARROW: bool = false;
+}
+
+impl Scale for Narrow {
+    const IS_NARROW: bool = true;
+}
 
 /// A way from a digest to a number below some range.
 pub(crate) trait Index: Copy + Send + Sync + 'static {
     /// The index of a digest as the hash left it.
-    fn of(self, digest: u64, scale: impl Scale) -> u64;
+    fn of<S: Scale>(self, digest: u64, scale: S) -> u64;
 
     /// The index of probe `round`, of several that one digest gives.
     fn remixed(self, digest: u64, round: u32, scale: impl Scale) -> u64;
@@ -64,13 +86,13 @@ pub struct Scaled(pub(crate) u64);
 
 impl Index for Scaled {
     #[inline(always)]
-    fn of(self, digest: u64, scale: impl Scale) -> u64 {
-        scale(digest, self.0)
+    fn of<S: Scale>(self, digest: u64, scale: S) -> u64 {
+        scale.of(digest, self.0)
     }
 
     #[inline(always)]
     fn remixed(self, digest: u64, round: u32, scale: impl Scale) -> u64 {
-        scale(digest.wrapping_mul(MULTIPLIERS[round as usize % MULTIPLIERS.len()]), self.0)
+        scale.of(digest.wrapping_mul(MULTIPLIERS[round as usize % MULTIPLIERS.len()]), self.0)
     }
 }
 
@@ -79,13 +101,25 @@ impl Index for Scaled {
 pub(crate) struct Modulo {
     pub divisor: u64,
     reciprocal: u64,
+    /// For each piece of a value, the fractional part of its weight over the divisor, rounded up.
+    fractions: [u64; 3],
     /// The bits of a value that count.
     mask: u64,
 }
 
 impl Modulo {
+    const PIECE_BITS: usize = 22;
+
     pub(crate) fn new(divisor: u64) -> Self {
-        Self { divisor, reciprocal: u64::MAX / divisor, mask: u64::MAX }
+        let reciprocal = u128::MAX / u128::from(divisor);
+        let fraction =
+            |piece| ((reciprocal << (piece * Self::PIECE_BITS) >> 64) as u64).wrapping_add(2);
+        Self {
+            divisor,
+            reciprocal: (reciprocal >> 64) as u64,
+            fractions: [0, 1, 2].map(fraction),
+            mask: u64::MAX,
+        }
     }
 
     /// The same, of only the low `bits` bits of a value.
@@ -103,18 +137,28 @@ impl Modulo {
 }
 
 impl Index for Modulo {
+    /// Vectors have no product's high half. So a narrow remainder is the fractional part of the
+    /// quotient, scaled. That is at most 2^-40 too high, which no divisor below 2^32 can show.
     #[inline(always)]
-    fn of(self, digest: u64, _scale: impl Scale) -> u64 {
-        self.reduce(digest)
+    fn of<S: Scale>(self, digest: u64, scale: S) -> u64 {
+        if !S::IS_NARROW {
+            return self.reduce(digest);
+        }
+        let (mut rest, mut fraction) = (digest & self.mask, 0u64);
+        for weight in self.fractions {
+            fraction = fraction.wrapping_add((rest % (1 << Self::PIECE_BITS)).wrapping_mul(weight));
+            rest >>= Self::PIECE_BITS;
+        }
+        scale.of(fraction, self.divisor)
     }
 
     /// A product's low bits follow from the digest's low bits alone. Under a mask all k probes would
     /// then rest on the same few, and fail the best hash; so later probes swap the product's halves.
     #[inline(always)]
-    fn remixed(self, digest: u64, round: u32, _scale: impl Scale) -> u64 {
+    fn remixed(self, digest: u64, round: u32, scale: impl Scale) -> u64 {
         let multiplier = MULTIPLIERS[round as usize % MULTIPLIERS.len()];
         let product = (digest & self.mask).wrapping_mul(multiplier);
-        self.of_low(64).reduce(product.rotate_left(if round == 0 { 0 } else { 32 }))
+        self.of_low(64).of(product.rotate_left(if round == 0 { 0 } else { 32 }), scale)
     }
 }
 
@@ -157,6 +201,12 @@ mod tests {
             let range = (range >> shift).max(1);
             for value in [value, u64::MAX, range - 1, range] {
                 prop_assert_eq!(Modulo::new(range).reduce(value), value % range);
+                for narrow in [(range >> 32).max(1), (1 << 32) - 1 - range % 99, 1 << (shift / 2)] {
+                    let multiple = value - value % narrow;
+                    for value in [value, multiple, multiple.wrapping_sub(1)] {
+                        prop_assert_eq!(Modulo::new(narrow).of(value, Narrow), value % narrow);
+                    }
+                }
                 prop_assert_eq!(scale_narrow(value, range >> 32), scale(value, range >> 32));
             }
         }

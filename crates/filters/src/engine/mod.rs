@@ -20,8 +20,8 @@ mod split_block;
 mod staged;
 
 pub(crate) use arithmetic::{
-    Index, MULTIPLIERS, Modulo, SALTS, Scale, Scaled, primes_from, rotated_step, scale,
-    scale_narrow,
+    Index, MULTIPLIERS, Modulo, Narrow, SALTS, Scale, Scaled, Wide, primes_from, rotated_step,
+    scale, scale_narrow,
 };
 pub(crate) use band::Band;
 pub(crate) use blocks::{Block, Blocks, Pick};

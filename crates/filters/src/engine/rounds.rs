@@ -8,7 +8,7 @@ use std::ops::Range;
 use bloomlab_theory::Shape;
 use fearless_simd::Simd;
 
-use super::arithmetic::{Scale, scale, scale_narrow};
+use super::arithmetic::{Narrow, Scale, Wide};
 use super::kernels::{
     self, Array, CHUNK, LONG_CHUNK, Make, SCRATCH, Scratch, already_made, chunk_len, keep_within,
     lookup_in_chunks,
@@ -44,8 +44,8 @@ impl<P: Scheme> Rounds<P> {
     #[inline(always)]
     pub(crate) fn of(&self, digest: Digest) -> impl Iterator<Item = u64> + use<P> {
         let scheme = self.scheme;
-        let cursor = scheme.start(digest, scale);
-        (0..self.k).map(move |round| scheme.position(cursor, round, scale))
+        let cursor = scheme.start(digest, Wide);
+        (0..self.k).map(move |round| scheme.position(cursor, round, Wide))
     }
 
     /// Sets one key's positions, and says whether all were set before.
@@ -54,9 +54,9 @@ impl<P: Scheme> Rounds<P> {
         // A loop with a known end is unrolled, and a round's constants are then known too.
         const UNROLLED: u32 = 8;
         let (scheme, words, mut missing) = (self.scheme, &mut *bits.words, 0);
-        let cursor = scheme.start(digest, scale);
+        let cursor = scheme.start(digest, Wide);
         let mut set = |round| {
-            let position = scheme.position(cursor, round, scale);
+            let position = scheme.position(cursor, round, Wide);
             let (word, bit) = (&mut words[(position / 64) as usize], 1 << (position % 64));
             missing |= bit & !*word;
             *word |= bit;
@@ -81,9 +81,9 @@ impl<P: Scheme> Rounds<P> {
     pub(crate) fn all_set(&self, bits: &BitArray, digest: Digest) -> bool {
         const EAGER: u32 = 3;
         let (scheme, words) = (self.scheme, &*bits.words);
-        let cursor = scheme.start(digest, scale);
+        let cursor = scheme.start(digest, Wide);
         let is_set = |round| {
-            let position = scheme.position(cursor, round, scale);
+            let position = scheme.position(cursor, round, Wide);
             words[(position / 64) as usize] >> (position % 64) & P::CELL_MASK
         };
         if self.k < EAGER || P::CELL_MASK != 1 {
@@ -105,7 +105,7 @@ impl<P: Scheme> Rounds<P> {
         self.for_each_round(digests, chunk_len(size_of_val(window.words)), |scratch, round, len| {
             if window.is_whole && self.is_made_in_step() {
                 let (scheme, words) = (self.scheme, &mut *window.words);
-                dispatch!(self.simd, simd => kernels::set_bits(words, scratch, len, maker(simd, scheme, round, scale_narrow)));
+                dispatch!(self.simd, simd => kernels::set_bits(words, scratch, len, maker(simd, scheme, round, Narrow)));
             } else {
                 self.make_all(scratch, round, len);
                 set_made_bits(self.simd, window, scratch, len);
@@ -166,7 +166,7 @@ impl<P: Scheme> Rounds<P> {
                 break;
             }
             alive = if self.is_made_in_step() {
-                dispatch!(self.simd, simd => keep_set::<_, P>(simd, array, scratch, alive, indexed, maker(simd, scheme, round, scale_narrow)))
+                dispatch!(self.simd, simd => keep_set::<_, P>(simd, array, scratch, alive, indexed, maker(simd, scheme, round, Narrow)))
             } else {
                 self.make_all(scratch, round, alive);
                 dispatch!(self.simd, simd => keep_set::<_, P>(simd, array, scratch, alive, indexed, already_made))
@@ -196,7 +196,7 @@ impl<P: Scheme> Rounds<P> {
         let scheme = self.scheme;
         scratch.upcoming = chunk.first.as_ptr_range().end;
         dispatch!(self.simd, _simd => {
-            if self.m >> 32 == 0 { start_all(scheme, scratch, chunk, scale_narrow) } else { start_all(scheme, scratch, chunk, scale) }
+            if self.m >> 32 == 0 { start_all(scheme, scratch, chunk, Narrow) } else { start_all(scheme, scratch, chunk, Wide) }
         });
     }
 
@@ -213,9 +213,9 @@ impl<P: Scheme> Rounds<P> {
     fn make_all(&self, scratch: &mut Scratch, round: u32, len: usize) {
         let scheme = self.scheme;
         if self.is_narrow() {
-            dispatch!(self.simd, simd => maker(simd, scheme, round, scale_narrow)(scratch, 0..len));
+            dispatch!(self.simd, simd => maker(simd, scheme, round, Narrow)(scratch, 0..len));
         } else {
-            maker(fearless_simd::Fallback::new(), scheme, round, scale)(scratch, 0..len);
+            maker(fearless_simd::Fallback::new(), scheme, round, Wide)(scratch, 0..len);
         }
     }
 }

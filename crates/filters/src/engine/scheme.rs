@@ -20,6 +20,10 @@ pub(crate) trait Scheme: Copy + Send + Sync {
     /// Whether positions take the keys themselves, and so are made for a whole chunk in one call.
     const READS_KEYS: bool = false;
 
+    /// Whether the first probe takes so much less work that it is worth a loop of its own. Over half
+    /// of an absent key's probes are its first. Two loops that begin alike do not vectorise well.
+    const IS_SHORT_AT_FIRST: bool = false;
+
     /// The bits, from a position up, of which any one makes it count as set.
     const CELL_MASK: u64 = 1;
 
@@ -42,8 +46,7 @@ pub(crate) trait Scheme: Copy + Send + Sync {
         scale: impl Scale,
     ) {
         let cursors = values.iter().zip(strides).map(|(&value, &stride)| Cursor { value, stride });
-        // Over half of an absent key's probes are its first, and most rules are shorter there.
-        if round == 0 {
+        if Self::IS_SHORT_AT_FIRST && round == 0 {
             for (cursor, position) in cursors.zip(positions) {
                 *position = self.position(cursor, 0, scale);
             }

@@ -82,9 +82,9 @@ impl Scheme for AbsoluteSteps {
     const STRIDED: bool = true;
 
     #[inline(always)]
-    fn position(&self, cursor: Cursor, round: u32, _scale: impl Scale) -> u64 {
+    fn position(&self, cursor: Cursor, round: u32, scale: impl Scale) -> u64 {
         let sum = cursor.stride.wrapping_add(cursor.value.wrapping_mul(round.into()));
-        self.0.reduce((sum as i64).unsigned_abs())
+        self.0.of((sum as i64).unsigned_abs(), scale)
     }
 }
 

@@ -63,7 +63,7 @@ impl Scheme for WrappingSteps {
     const STRIDED: bool = true;
 
     #[inline(always)]
-    fn position(&self, cursor: Cursor, round: u32, _scale: impl Scale) -> u64 {
-        self.0.reduce(cursor.value.wrapping_add(cursor.stride.wrapping_mul(round.into())))
+    fn position(&self, cursor: Cursor, round: u32, scale: impl Scale) -> u64 {
+        self.0.of(cursor.value.wrapping_add(cursor.stride.wrapping_mul(round.into())), scale)
     }
 }

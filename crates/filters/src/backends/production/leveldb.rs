@@ -60,8 +60,8 @@ struct RotatedSteps(Modulo);
 
 impl Scheme for RotatedSteps {
     #[inline(always)]
-    fn position(&self, cursor: Cursor, round: u32, _scale: impl Scale) -> u64 {
-        self.0.reduce(rotated_step(cursor.value as u32, round).into())
+    fn position(&self, cursor: Cursor, round: u32, scale: impl Scale) -> u64 {
+        self.0.of(rotated_step(cursor.value as u32, round).into(), scale)
     }
 }
 

@@ -131,7 +131,7 @@ impl Scheme for FastLocal {
     #[inline(always)]
     fn start(&self, digest: Digest, scale: impl Scale) -> Cursor {
         Cursor {
-            value: scale(digest.first << 32, self.lines) * LINE_BITS,
+            value: scale.of(digest.first << 32, self.lines) * LINE_BITS,
             stride: digest.first >> 32,
         }
     }
@@ -152,8 +152,8 @@ impl<const LINE: u64> Scheme for LegacyLocal<LINE> {
     const STRIDED: bool = true;
 
     #[inline(always)]
-    fn start(&self, digest: Digest, _scale: impl Scale) -> Cursor {
-        Cursor { value: self.lines.reduce(digest.first >> 32) * LINE, stride: digest.first }
+    fn start(&self, digest: Digest, scale: impl Scale) -> Cursor {
+        Cursor { value: self.lines.of(digest.first >> 32, scale) * LINE, stride: digest.first }
     }
 
     #[inline(always)]

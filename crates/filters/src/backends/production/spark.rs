@@ -117,7 +117,7 @@ pub(super) struct Steps<const LONG: bool>(pub Modulo);
 
 impl<const LONG: bool> Scheme for Steps<LONG> {
     #[inline(always)]
-    fn position(&self, cursor: Cursor, round: u32, _scale: impl Scale) -> u64 {
+    fn position(&self, cursor: Cursor, round: u32, scale: impl Scale) -> u64 {
         let (start, stride) =
             (i64::from((cursor.value >> 32) as i32), i64::from(cursor.value as i32));
         let steps = i64::from(round + 1) * stride;
@@ -126,7 +126,7 @@ impl<const LONG: bool> Scheme for Steps<LONG> {
         } else {
             i64::from((start + steps) as i32)
         };
-        self.0.reduce((sum ^ (sum >> 63)) as u64)
+        self.0.of((sum ^ (sum >> 63)) as u64, scale)
     }
 }
 
