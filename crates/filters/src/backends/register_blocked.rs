@@ -49,10 +49,10 @@ impl Word {
         self.masks::<1>(&[low.into()])[0]
     }
 
-    /// The masks of a group of keys. Making them gives the group's words time to arrive.
+    /// The masks of a group of keys. It also starts loading the words of a later group.
     #[inline(always)]
-    fn prepare(self, array: &[u64], starts: &[u64], group: &[u64]) -> [u64; GROUP] {
-        if outgrows_cache(array) {
+    fn prepare(self, array: &[u64], later: Option<&[u64]>, group: &[u64]) -> [u64; GROUP] {
+        if let Some(starts) = later.filter(|_| outgrows_cache(array)) {
             starts.iter().for_each(|&start| prefetch(array, start as usize / 2));
         }
         match <&[u64; GROUP]>::try_from(group) {
@@ -86,8 +86,9 @@ impl Block for Word {
     #[inline(always)]
     fn mark_all<S: Simd>(&self, _simd: S, words: &mut [u32], starts: &[u64], digests: &[u64]) {
         let array: &mut [u64] = bytemuck::cast_slice_mut(words);
+        let mut later = starts.chunks(GROUP).skip(1);
         for (starts, group) in starts.chunks(GROUP).zip(digests.chunks(GROUP)) {
-            for (&start, mask) in starts.iter().zip(&self.prepare(array, starts, group)) {
+            for (&start, mask) in starts.iter().zip(&self.prepare(array, later.next(), group)) {
                 array[start as usize / 2] |= mask;
             }
         }
@@ -103,9 +104,10 @@ impl Block for Word {
         found: &mut [u8],
     ) {
         let array: &[u64] = bytemuck::cast_slice(words);
+        let mut later = starts.chunks(GROUP).skip(1);
         let groups = starts.chunks(GROUP).zip(digests.chunks(GROUP));
         for ((starts, group), found) in groups.zip(found.chunks_mut(GROUP)) {
-            let masks = self.prepare(array, starts, group);
+            let masks = self.prepare(array, later.next(), group);
             for ((&start, &mask), found) in starts.iter().zip(&masks).zip(found) {
                 *found = PRESENT * u8::from(mask & !array[start as usize / 2] == 0);
             }

@@ -92,7 +92,7 @@ impl<E: Equations> Ribbon<E> {
         // A row that starts with its block does not reach the next, and there may be none.
         let next = if shift == 0 { own } else { own + columns };
         if outgrows_cache(&self.bits.words) {
-            for word in [own, own + 4, next, next + 4, next + GROUP - 1] {
+            for word in [own, own + 4, own + GROUP - 1, next, next + 4, next + GROUP - 1] {
                 prefetch(&self.bits.words, 2 * word);
             }
         }

@@ -19,6 +19,13 @@ fn all_below(values: &[u64], limit: u64) -> bool {
     signs >> 63 == 0
 }
 
+/// Starts loading `reach` words. Unless a block's size is a power of two, many lie in two cache lines.
+#[inline(always)]
+fn prefetch_span<T>(start: *const T, reach: usize) {
+    prefetch_at(start);
+    prefetch_at(start.cast::<u32>().wrapping_add(reach - 1));
+}
+
 /// Calls `visit` with the index of each pair of `starts`, and pointers to `reach` words at each.
 /// Returns false, having done nothing, if any of those would pass the end.
 #[inline(always)]
@@ -36,11 +43,11 @@ fn for_each_pair(
     if words.len() * size_of::<u32>() > CACHED_BYTES {
         let (first, ahead) = starts.split_at(starts.len().min(PREFETCH_AHEAD / 2));
         for &start in first.as_flattened() {
-            prefetch_at(at(start));
+            prefetch_span(at(start), reach);
         }
         for (pair, (&[a, b], ahead)) in starts.iter().zip(ahead).enumerate() {
-            prefetch_at(at(ahead[0]));
-            prefetch_at(at(ahead[1]));
+            prefetch_span(at(ahead[0]), reach);
+            prefetch_span(at(ahead[1]), reach);
             visit(pair, [at(a), at(b)]);
         }
         done = ahead.len();
@@ -107,7 +114,12 @@ pub(crate) fn read_each<T: Pod, const N: usize>(
     for list in offsets {
         assert!(len == 0 || all_below(&list[..len], limit), "slots lie within the filter");
         if outgrows_cache(bytes) {
-            list[..len].iter().for_each(|&offset| prefetch(bytes, offset as usize));
+            for &offset in &list[..len] {
+                prefetch(bytes, offset as usize);
+                if size_of::<T>() > 2 {
+                    prefetch(bytes, offset as usize + size_of::<T>() - 1);
+                }
+            }
         }
     }
     for index in 0..len {
@@ -156,10 +168,11 @@ impl Grid {
         };
         let mut done = 0;
         if words.len() * size_of::<u32>() > CACHED_BYTES {
+            let reach = stride.next_multiple_of(8) as usize;
             let (first, ahead) = digests.split_at(digests.len().min(PREFETCH_AHEAD));
-            first.iter().for_each(|&digest| prefetch_at(at(digest)));
+            first.iter().for_each(|&digest| prefetch_span(at(digest), reach));
             for (index, (digest, &ahead)) in digests.iter().zip(ahead).enumerate() {
-                prefetch_at(at(ahead));
+                prefetch_span(at(ahead), reach);
                 visit(index, at(*digest), load_low(digest));
             }
             done = ahead.len();
