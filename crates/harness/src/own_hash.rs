@@ -54,7 +54,7 @@ impl OwnHash {
         let probes = draw.probes(0..keys.probe_count().min(SAMPLE), &mut buffer);
         values.extend(self.function.hash(probes, key_type)?);
         let width = |value: u64| match value.leading_ones() {
-            0 => 64 - value.leading_zeros(),
+            0 => value.bit_width(),
             sign_bits => 65 - sign_bits,
         };
         Ok(values.into_iter().map(width).fold(1, u32::max))

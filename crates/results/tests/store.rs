@@ -1,5 +1,6 @@
 //! Report folders keep what is theirs and leave alone what is not.
 
+use std::assert_matches;
 use std::fs;
 use std::path::Path;
 
@@ -82,7 +83,7 @@ fn a_replacement_cut_short_at_any_file_is_completed_by_the_next_reader() {
 fn a_folder_has_one_writer_at_a_time() {
     let folder = tempfile::tempdir().unwrap();
     let first = Folder::claim(folder.path()).unwrap();
-    assert!(matches!(Folder::claim(folder.path()), Err(Error::Busy(_))));
+    assert_matches!(Folder::claim(folder.path()).err(), Some(Error::Busy(_)));
     drop(first);
     assert!(Folder::claim(folder.path()).is_ok());
 }

@@ -31,7 +31,7 @@ fn read_paths(source: &str, own: &Module, imports: &mut Imports) {
 fn read_folder(folder: &Path, module: &Module, imports: &mut Imports) {
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         let name = path.file_stem().unwrap().to_str().unwrap();
-        let inner = Some(name.into()).filter(|_| !["mod", "lib", "main"].contains(&name));
+        let inner = (!["mod", "lib", "main"].contains(&name)).then(|| name.into());
         let own = module.iter().cloned().chain(inner).collect();
         if path.is_dir() {
             read_folder(&path, &own, imports);

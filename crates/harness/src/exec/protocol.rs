@@ -32,7 +32,7 @@ pub(super) struct Offer {
 impl Offer {
     /// Its size, if it is one Bloom array.
     pub(super) fn shape(self) -> Option<Shape> {
-        Some(Shape { m: self.m?, k: self.k? }).filter(|_| !self.grows)
+        (!self.grows).then_some(Shape { m: self.m?, k: self.k? })
     }
 }
 

@@ -232,3 +232,14 @@ fn a_deeply_nested_schema_is_refused_before_it_overflows_the_stack() {
         assert!(error.to_string().contains("nested over 100 deep"), "{error}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_that_leads_nowhere_or_in_a_circle_is_named_with_the_reason() {
+    for (target, reason) in [("gone", "No such file"), (".", "it links to a folder above it")] {
+        let folder = tempfile::tempdir().unwrap();
+        std::os::unix::fs::symlink(target, folder.path().join("link")).unwrap();
+        let read = KeyFile::read(folder.path(), &ReadOptions::default());
+        assert_refused(read, &format!("link: cannot be read: {reason}"));
+    }
+}

@@ -1,5 +1,6 @@
 //! Data sets and databases.
 
+use std::assert_matches;
 use std::fs;
 
 use bloomlab_lab::Error;
@@ -31,9 +32,9 @@ fn levels_are_those_of_one_column_family() {
     let levels = |family| lab().stored_levels(&sample("rocksdb/families"), family);
     assert!(levels(None).unwrap().iter().all(|level| level.fpr < 0.02));
     assert!(levels(Some("bare")).unwrap().iter().all(|level| level.fpr == 1.0 && level.keys > 0));
-    assert!(matches!(levels(Some("absent")), Err(Error::NoStoredColumn(_))));
+    assert_matches!(levels(Some("absent")), Err(Error::NoStoredColumn(_)));
     let parquet = lab().stored_levels(&sample("parquet/arrow-healthy.parquet"), None);
-    assert!(matches!(parquet, Err(Error::NoTree(_))));
+    assert_matches!(parquet, Err(Error::NoTree(_)));
 }
 
 #[test]

@@ -116,7 +116,7 @@ fn verdict(rows: &[&Row], names: &Names, lead: Option<&Row>) -> String {
         }
         Outcome::Open => {
             let open = select(rows, |row| Outcome::of(row) == Outcome::Open).len();
-            let who = Some(names.who(row)).filter(|_| split(rows, &names.who).len() == 1);
+            let who = (split(rows, &names.who).len() == 1).then(|| names.who(row));
             format!(
                 "{} to fail, but {} too uncertain to tell",
                 who.map_or("No filter is shown".into(), |who| who + " is not shown"),

@@ -109,7 +109,7 @@ impl Axis {
     pub fn band(&self) -> Option<[f64; 3]> {
         let [low, one, high] =
             [1.0 - TOLERANCE, 1.0, 1.0 + TOLERANCE].map(|ratio| self.place(ratio));
-        Some([low?, one?, high?]).filter(|_| self.scale.spacing == Spacing::Ratio)
+        (self.scale.spacing == Spacing::Ratio).then_some([low?, one?, high?])
     }
 }
 

@@ -1,5 +1,7 @@
 //! Every structural fact of `answers.json`.
 
+use std::assert_matches;
+
 use bloomlab_stored::{Content, Facts, GuavaStrategy, Kind, LogicalType, PhysicalType, list};
 use parquet::bloom_filter::Sbbf;
 use serde_json::Value;
@@ -137,7 +139,7 @@ fn kinds_hold_the_writers_parameters() {
     }
     // 5,000 keys need 40 blocks of 128 slots, and a few per cent more.
     let ribbon = present(&read("rocksdb/v7-ribbon.sst")[0]).parts[0].kind;
-    assert!(matches!(ribbon, Kind::RocksDbRibbon { blocks: 40..=42, .. }), "{ribbon:?}");
+    assert_matches!(ribbon, Kind::RocksDbRibbon { blocks: 40..=42, .. });
 }
 
 #[test]
@@ -145,12 +147,12 @@ fn both_redis_forms_give_the_same_chain() {
     let (dump, scan) =
         (read("redis/scaling.dump").remove(0), read("redis/scaling.scandump").remove(0));
     assert_eq!((&dump.facts, &dump.content), (&scan.facts, &scan.content));
-    assert!(matches!(dump.facts, Facts::Chain(chain) if chain.is_scaling && chain.expansion == 2));
+    assert_matches!(dump.facts, Facts::Chain(chain) if chain.is_scaling && chain.expansion == 2);
     for (link, scale) in present(&dump).parts.iter().zip([1, 2, 4, 8]) {
         let Kind::RedisLink { capacity, fpr, .. } = link.kind else { panic!("{link:?}") };
         assert_eq!((capacity, fpr), (1_000 * scale, 0.005 / scale as f64));
     }
-    assert!(matches!(read("redis/sparse.dump")[0].facts, Facts::Chain(chain) if !chain.is_scaling));
+    assert_matches!(read("redis/sparse.dump")[0].facts, Facts::Chain(chain) if !chain.is_scaling);
     let from_client = [bytes_of("redis/scaling.dump"), b"\n".into()].concat();
     assert_eq!(super::read_bytes("scaling.dump", &from_client), Ok(vec![dump]));
 }

@@ -1,5 +1,7 @@
 //! Each kind of bad file gets its own cause.
 
+use std::assert_matches;
+
 use bloomlab_stored::{Content, Problem};
 use integer_encoding::VarInt;
 
@@ -67,7 +69,7 @@ fn of_the_properties_only_the_ingestion_number_may_change() {
         read_bytes("table", &bytes)
     };
     assert_eq!(changed_after("global_seqno").unwrap(), read_bytes("table", &sound).unwrap());
-    assert!(matches!(changed_after("filter_entries"), Err(Problem::Checksum(_))));
+    assert_matches!(changed_after("filter_entries"), Err(Problem::Checksum(_)));
 }
 
 /// Reads a LevelDB table whose only block is this list of metadata.
@@ -87,12 +89,12 @@ fn compressed_metadata_is_unpacked_unless_it_is_a_bomb() {
     let zstd = zstd::bulk::compress(&empty_block, 1).unwrap();
     assert_eq!(read_metaindex(&snappy, 1), Ok(Content::Missing));
     assert_eq!(read_metaindex(&zstd, 2), Ok(Content::Missing));
-    assert!(matches!(read_metaindex(&empty_block, 4), Err(Problem::Unsupported(_))));
+    assert_matches!(read_metaindex(&empty_block, 4), Err(Problem::Unsupported(_)));
 
-    assert!(matches!(read_metaindex(&u32::MAX.encode_var_vec(), 1), Err(Problem::Damaged(_))));
+    assert_matches!(read_metaindex(&u32::MAX.encode_var_vec(), 1), Err(Problem::Damaged(_)));
     let terabyte =
         [&b"\x28\xb5\x2f\xfd\xe0"[..], &(1_u64 << 40).to_le_bytes(), &[1, 0, 0]].concat();
-    assert!(matches!(read_metaindex(&terabyte, 2), Err(Problem::TooLarge(_))));
+    assert_matches!(read_metaindex(&terabyte, 2), Err(Problem::TooLarge(_)));
 }
 
 #[test]
@@ -101,7 +103,7 @@ fn shared_key_bytes_cannot_exhaust_memory() {
     let first = [vec![0], len.encode_var_vec(), vec![2], vec![b'k'; len], vec![0, 0]].concat();
     let again = [len.encode_var_vec(), vec![0, 2, 0, 0]].concat();
     let block = [first, again.repeat(100_000), vec![0; 4]].concat();
-    assert!(matches!(read_metaindex(&block, 0), Err(Problem::TooLarge(_))));
+    assert_matches!(read_metaindex(&block, 0), Err(Problem::TooLarge(_)));
 }
 
 #[test]
@@ -126,7 +128,7 @@ fn a_later_format_version_is_never_guessed_at_or_called_damaged() {
     };
     let (full, partitioned) = ("rocksdb/v7-full.sst", "rocksdb/v6-partitioned.sst");
     assert_eq!(as_version_8(full, 0), Ok(read(full).remove(0).content));
-    assert!(matches!(as_version_8(full, 1), Err(Problem::Unsupported(_))));
+    assert_matches!(as_version_8(full, 1), Err(Problem::Unsupported(_)));
     let partitioned = as_version_8(partitioned, 0);
-    assert!(matches!(partitioned, Ok(Content::Unreadable(Problem::Unsupported(_)))));
+    assert_matches!(partitioned, Ok(Content::Unreadable(Problem::Unsupported(_))));
 }

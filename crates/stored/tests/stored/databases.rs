@@ -1,5 +1,6 @@
 //! Database folders: manifests, options, and tables that go missing.
 
+use std::assert_matches;
 use std::fs;
 use std::path::Path;
 
@@ -96,8 +97,8 @@ fn a_bad_manifest_is_refused() {
     let mut flipped = manifest_with(&[]);
     flipped[20] ^= 1;
     assert_eq!(replay(&flipped), Err(Problem::Checksum("the manifest")));
-    assert!(matches!(replay(&[]), Err(Problem::Cut(_))));
-    assert!(matches!(replay(&manifest_with(&[&[99]])), Err(Problem::Unsupported(_))));
+    assert_matches!(replay(&[]), Err(Problem::Cut(_)));
+    assert_matches!(replay(&manifest_with(&[&[99]])), Err(Problem::Unsupported(_)));
 }
 
 #[test]
@@ -130,5 +131,5 @@ fn a_compacted_table_is_told_from_a_lost_one() {
     assert_eq!(problem("000020.sst"), Problem::Superseded);
 
     fs::write(path("000010.sst"), "short").unwrap();
-    assert!(matches!(problem("000010.sst"), Problem::Cut(_)));
+    assert_matches!(problem("000010.sst"), Problem::Cut(_));
 }

@@ -1,5 +1,7 @@
 //! Parquet's columns, and footers that would bring the `parquet` crate down.
 
+use std::assert_matches;
+
 use bloomlab_stored::{Content, Facts, LogicalType, PhysicalType, Problem, TimeUnit, list};
 use integer_encoding::VarInt;
 
@@ -79,7 +81,7 @@ fn read_schema(elements: &[Vec<u8>]) -> Result<usize, Problem> {
 fn a_schema_cannot_overflow_the_stack() {
     let nested = |group: Vec<u8>, depth| read_schema(&[vec![group; depth], vec![leaf()]].concat());
     assert_eq!(nested(group(1, 1), 100), Ok(0));
-    assert!(matches!(nested(group(1, 1), 200_000), Err(Problem::Unsupported(_))));
+    assert_matches!(nested(group(1, 1), 200_000), Err(Problem::Unsupported(_)));
     // The number of children, disguised as a byte.
     let disguised = vec![0x35, 0, 0x18, 1, b'g', 0x13, 2, 0];
     assert_eq!(nested(disguised, 200_000), Err(Problem::Damaged("the Parquet footer")));
@@ -91,5 +93,5 @@ fn a_schema_cannot_exhaust_memory() {
     let wide = |name| [vec![group(1, 1), group(name, 20_000)], vec![leaf(); 20_000]].concat();
     assert_eq!(read_schema(&wide(10)), Ok(0));
     assert_eq!(read_schema(&wide(1 << 20)), Err(Problem::TooLarge("the Parquet schema")));
-    assert!(matches!(read_schema(&vec![vec![0]; 1_000_001]), Err(Problem::TooLarge(_))));
+    assert_matches!(read_schema(&vec![vec![0]; 1_000_001]), Err(Problem::TooLarge(_)));
 }

@@ -22,7 +22,7 @@ pub(super) fn list(folder: &Path) -> Result<Vec<PathBuf>, Fault> {
     let (mut parts, mut stranger) = (Vec::new(), None);
     let entries = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name();
     for entry in entries.into_iter().filter_entry(|entry| !is_bookkeeping(entry)) {
-        let entry = entry.map_err(|error| FileProblem::from(io::Error::from(error)))?;
+        let entry = entry.map_err(|error| unreadable(folder, &error))?;
         let path = entry.path();
         if !entry.file_type().is_file() {
             continue;
@@ -38,6 +38,13 @@ pub(super) fn list(folder: &Path) -> Result<Vec<PathBuf>, Fault> {
         Some(path) => Err(FileProblem::NotAPart.in_part(&path)),
         None => Ok(parts),
     }
+}
+
+/// The error's own message leaves out the system's reason.
+fn unreadable(folder: &Path, error: &walkdir::Error) -> Fault {
+    let reason =
+        error.io_error().map_or("it links to a folder above it".into(), io::Error::to_string);
+    FileProblem::Unreadable(reason).in_part(error.path().unwrap_or(folder))
 }
 
 /// `_SUCCESS`, `_temporary`, `.part-0.crc` and the like, but not the partition `_day=1`.
