@@ -13,8 +13,11 @@ pub(super) const BUDGET: u64 = 10_000_000;
 /// Leaves four fifths of the budget for queries, after a filter's keys are added and looked up.
 const BUDGET_PER_KEY: u64 = 10;
 
-/// From this many keys filters hardly vary, so one build will do. Smaller ones take many.
+/// From this many keys filters vary little, so a few builds will do. Smaller ones take many.
 const STEADY_KEYS: u64 = 50_000;
+
+/// Enough of those for a verdict at 25 bits per key, where one filter's rate can be off by 7%.
+const STEADY_BUILDS: u64 = 8;
 
 /// The filter that is measured for a level.
 struct Sample {
@@ -65,7 +68,10 @@ pub(super) fn grids(plans: &[Planned], tree: &Tree) -> Vec<Grid> {
         n: vec![n],
         bits_per_key: bits_per_key.into_iter().collect(),
         absent: vec![AbsentChoice::Far],
-        trials: (n >= STEADY_KEYS).then_some(1),
+        trials: tree
+            .budget
+            .filter(|_| n >= STEADY_KEYS)
+            .map(|budget| (budget / BUDGET_PER_KEY / n).clamp(1, STEADY_BUILDS)),
         budget: tree.budget,
         ..Grid::default()
     };
