@@ -11,8 +11,8 @@ use crate::chart::style::{BAND, FRAME, GRID, INK, MUTED};
 use crate::chart::{Curve, Lines, Plot, Stroke};
 
 const PANEL_GAP: f64 = 20.0;
-/// Room for a title above a panel or a plot.
-const TITLE_HEIGHT: f64 = 22.0;
+/// Room for a title above a panel or a plot, clear of a tick label on the edge at either side.
+const TITLE_HEIGHT: f64 = 26.0;
 /// Room for the ticks and the title of the horizontal axis.
 const FOOT_HEIGHT: f64 = 38.0;
 /// The height of each further plot, as a share of the main one's.
@@ -56,7 +56,7 @@ pub fn lay_out(canvas: &mut Canvas, chart: &Lines) {
             let top = canvas.height + TITLE_HEIGHT;
             canvas.height = top + height(level);
             let y = axis.between(canvas.height, top);
-            canvas.text((canvas.margin, top - 10.0), y.scale.title, TITLE);
+            canvas.text((canvas.margin, top - TITLE_HEIGHT / 2.0), y.scale.title, TITLE);
             for (at, label) in ticks::vertical(&y) {
                 canvas.text((left - 6.0, at), &label, ticks::FONT.right());
             }
